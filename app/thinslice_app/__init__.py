@@ -1,0 +1,1 @@
+"""The thinslice service and command line."""

@@ -1,0 +1,1 @@
+"""Finding a face, following it, and cutting the two views that the encoders see."""
