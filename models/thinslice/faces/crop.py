@@ -1,0 +1,72 @@
+"""The face and scene views of a picture. Stills and video frames go through the same code."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from thinslice.faces.detect import Face
+from thinslice.traits import Pixels
+
+# The training stills are this size, with the eyes at this share of the width and height.
+# Video is brought down to it, so that a sharper camera changes nothing.
+SCENE_WIDTH, SCENE_HEIGHT = 170, 228
+EYES_ACROSS, EYES_DOWN = 0.6, 0.31
+SCENE_FACES = 3.2  # the scene is at most this many face sizes high
+FACE_MARGIN = 1.3
+FACE_SIDE = 192
+BLACK = 20
+
+
+@dataclass(frozen=True)
+class Views:
+    """Both are None for a blank picture; `face` is None where there is no face."""
+
+    face: Pixels | None
+    scene: Pixels | None
+
+
+def cut_views(picture: Pixels, face: Face | None) -> Views:
+    left, top, right, bottom = content = _content(picture)
+    if right - left < 8 or bottom - top < 8:
+        return Views(None, None)
+    height = min(bottom - top, (right - left) * SCENE_HEIGHT / SCENE_WIDTH)
+    if face:
+        height = min(height, SCENE_FACES * face.size)
+    width = height * SCENE_WIDTH / SCENE_HEIGHT
+    if face:
+        corner = face.x - EYES_ACROSS * width, face.y - EYES_DOWN * height
+    else:
+        corner = (left + right - width) / 2, (top + bottom - height) / 2
+    box = _inside(*corner, width, height, content)
+    scene = Image.fromarray(picture).resize(
+        (SCENE_WIDTH, SCENE_HEIGHT), Image.Resampling.BICUBIC, box, reducing_gap=3.0
+    )
+    if not face:
+        pixels = np.asarray(scene)
+        return Views(None, pixels if pixels.std(axis=(0, 1)).max() > 4 else None)
+    zoom = SCENE_HEIGHT / height
+    side = min(FACE_MARGIN * face.size * zoom, SCENE_WIDTH)
+    x, y = (face.x - box[0]) * zoom, (face.y + 0.15 * face.size - box[1]) * zoom
+    square = _inside(x - side / 2, y - side / 2, side, side, (0, 0, SCENE_WIDTH, SCENE_HEIGHT))
+    close = scene.resize((FACE_SIDE, FACE_SIDE), Image.Resampling.BICUBIC, square)
+    return Views(np.asarray(close), np.asarray(scene))
+
+
+def _content(picture: Pixels) -> tuple[int, int, int, int]:
+    """The picture without its black bars."""
+    step = max(1, min(picture.shape[:2]) // 180)
+    lit = picture[::step, ::step, 1] > BLACK
+    rows, columns = (np.flatnonzero(lit.mean(axis) > 0.01) * step for axis in (1, 0))
+    if not len(rows) or not len(columns):
+        return 0, 0, 0, 0
+    height, width = picture.shape[:2]
+    return columns[0], rows[0], min(width, columns[-1] + step), min(height, rows[-1] + step)
+
+
+def _inside(
+    x: float, y: float, width: float, height: float, bounds: tuple[int, int, int, int]
+) -> tuple[float, float, float, float]:
+    left, top, right, bottom = bounds
+    x, y = max(left, min(x, right - width)), max(top, min(y, bottom - height))
+    return x, y, min(right, x + width), min(bottom, y + height)

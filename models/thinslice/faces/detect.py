@@ -1,0 +1,65 @@
+"""Faces in one picture, by dlib's HOG detector and five landmarks."""
+
+import importlib.util
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import dlib
+import numpy as np
+from PIL import Image
+
+from thinslice.traits import Pixels
+
+# How far apart the landmarks are in the median training face, in face sizes.
+EYE_SPAN = 0.575
+NOSE_DROP = 0.30
+
+
+@dataclass(frozen=True)
+class Face:
+    """In the picture's pixels. `x`, `y` is the point between the eyes."""
+
+    x: float
+    y: float
+    size: float  # about brow to chin
+    confidence: float
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        half = self.size / 2
+        return self.x - half, self.y - 0.6 * half, self.x + half, self.y + 1.4 * half
+
+
+def dlib_weights(name: str) -> str:
+    # Importing the package would need pkg_resources, which setuptools no longer has.
+    spec = importlib.util.find_spec("face_recognition_models")
+    assert spec and spec.origin
+    return str(Path(spec.origin).parent / "models" / name)
+
+
+@cache
+def _models() -> tuple[dlib.fhog_object_detector, dlib.shape_predictor]:
+    landmarks = dlib.shape_predictor(dlib_weights("shape_predictor_5_face_landmarks.dat"))
+    return dlib.get_frontal_face_detector(), landmarks
+
+
+def find_faces(picture: Pixels, scale: float, threshold: float = -0.3) -> list[Face]:
+    """Search `picture` resized by `scale`, in which faces under about 70 pixels are missed.
+
+    The surest face comes first. Not thread-safe: dlib's detector keeps state.
+    """
+    height, width = picture.shape[:2]
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    grey = np.asarray(Image.fromarray(picture).convert("L").resize(size, Image.Resampling.BILINEAR))
+    detector, landmarks = _models()
+    faces = []
+    for box, confidence, _ in zip(*detector.run(grey, 0, threshold), strict=True):
+        points = np.array([(point.x, point.y) for point in landmarks(grey, box).parts()])
+        eyes = points[:4].mean(0)
+        # The detector's sizes go in steps of 20%; the landmarks steady them.
+        span = np.linalg.norm(points[0] - points[2]) / EYE_SPAN
+        drop = np.linalg.norm(points[4] - eyes) / NOSE_DROP
+        extent = (span + drop + box.height()) / 3
+        faces.append(Face(*(float(value / scale) for value in (*eyes, extent)), confidence))
+    return faces
