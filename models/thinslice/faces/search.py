@@ -1,0 +1,98 @@
+"""Finding the faces in a video's frames: coarsely first, and finely only when that fails."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from thinslice.faces.detect import Face, find_faces
+from thinslice.traits import Pixels
+
+SMALLEST = 70  # pixels; the detector misses smaller faces
+# Whole frames are searched at these numbers of pixels. Time goes with the number.
+COARSE, MEDIUM = 480 * 270, 960 * 540
+LADDER = (COARSE, MEDIUM, 1920 * 1080, 3840 * 2160)
+MAX_ZOOM = 2.0
+FINE_EVERY = 5.0  # seconds between fine searches for more people, or after one that found nobody
+COMPANION = 0.6  # other people are looked for down to this share of the largest face's size
+CLOSE_SIZE = 110  # pixels; every face is measured at this size, whatever the video's
+CLOSE_REACH = 1.1  # face sizes around it
+SURE = 0.4
+MAX_FACES = 4
+
+
+class Search:
+    """Remembers where the faces were, so it must be given one video's frames in order."""
+
+    def __init__(self, progress: Callable[[], None]) -> None:
+        self._progress = progress
+        self._known: list[Face] = []  # in frame heights, as the size may change
+        self._lost_at = self._fine_at = -math.inf
+
+    def faces(self, time: float, picture: Pixels) -> list[Face]:
+        """The largest come first."""
+        height, width = picture.shape[:2]
+        if picture[::4, ::4, 1].std() < 2:
+            return []
+        ladder = sorted({min(MAX_ZOOM, math.sqrt(size / (width * height))) for size in LADDER})
+        medium = ladder[min(1, len(ladder) - 1)]
+        found = _confirm(picture, [_scaled(face, height) for face in self._known], [])
+        searched = 0.0
+        while True:
+            if sure := [face.size for face in found if face.confidence >= SURE]:
+                finest = ladder[-1] if time - self._fine_at >= FINE_EVERY else ladder[0]
+                scale = min(finest, max(ladder[0], SMALLEST / (COMPANION * max(sure))))
+            else:
+                finest = ladder[-1] if time - self._lost_at >= FINE_EVERY else medium
+                scale = min([finest, *(step for step in ladder if step > searched)])
+            if scale <= searched * 1.15:
+                break
+            self._progress()
+            found = _confirm(picture, find_faces(picture, scale)[: 2 * MAX_FACES], found)
+            searched = scale
+        if searched > ladder[0]:
+            self._fine_at = time
+        if searched > medium and not sure:
+            self._lost_at = time
+        found = sorted(found, key=lambda face: (face.confidence < SURE, -face.size))[:MAX_FACES]
+        if found:
+            self._known = [_scaled(face, 1 / height) for face in found]
+        return found
+
+
+def overlap(one: Face, other: Face) -> bool:
+    return math.hypot(one.x - other.x, one.y - other.y) < 0.5 * max(one.size, other.size)
+
+
+def _confirm(picture: Pixels, guesses: Sequence[Face], found: list[Face]) -> list[Face]:
+    """`found`, and the new faces that a close look at the guesses shows."""
+    found = list(found)
+    for guess in guesses:
+        if any(overlap(guess, face) and face.confidence >= SURE for face in found):
+            continue
+        face = _look_closely(picture, guess)
+        if face and not 0.87 < face.size / guess.size < 1.15:
+            face = _look_closely(picture, face) or face
+        if not face and guess.confidence >= SURE:
+            face = guess
+        if face and not any(
+            overlap(face, old) and old.confidence >= face.confidence for old in found
+        ):
+            found = [old for old in found if not overlap(face, old)] + [face]
+    return found
+
+
+def _look_closely(picture: Pixels, guess: Face) -> Face | None:
+    reach = CLOSE_REACH * guess.size
+    left, top = max(0, round(guess.x - reach)), max(0, round(guess.y - 0.8 * reach))
+    part = picture[
+        top : max(0, round(guess.y + 1.2 * reach)), left : max(0, round(guess.x + reach))
+    ]
+    if min(part.shape[:2]) < 16:
+        return None
+    faces = find_faces(part, CLOSE_SIZE / guess.size)
+    return replace(faces[0], x=faces[0].x + left, y=faces[0].y + top) if faces else None
+
+
+def _scaled(face: Face, factor: float) -> Face:
+    """Where to look next time: a place, with no confidence of its own."""
+    return Face(face.x * factor, face.y * factor, face.size * factor, 0.0)

@@ -1,0 +1,136 @@
+"""The frames on show at given moments, for as little decoding as they allow."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from thinslice.limits import Limits
+from thinslice.media import refusals
+from thinslice.media.container import open_container, packets
+from thinslice.media.picture import to_picture
+from thinslice.media.survey import Progress, Track
+from thinslice.traits import Pixels
+
+NEAR = 0.5  # seconds; a frame this close may stand in for one that doesn't decode
+TRAIL = 2  # packets decoded after a wanted one, which may be half a frame or an invisible one
+# HEVC calls a frame unreferenced even when a higher temporal layer refers to it.
+LEAD = {"hevc": 8}
+# These can change their parameters at any key frame, so they must be shown each one.
+IN_BAND_PARAMETERS = ("h264", "hevc")
+THREADS = min(4, max(1, (os.cpu_count() or 1) // 4))
+
+
+def pictures_at(
+    file: BinaryIO,
+    track: Track,
+    moments: Sequence[float],
+    limits: Limits,
+    progress: Progress,
+    skip: bool = True,
+) -> Iterator[Pixels | None]:
+    """One picture for each moment, in order; None where the video is too damaged to give one.
+
+    With `skip`, packets that no wanted frame depends on are read but not decoded. That is nearly
+    as fast as seeking, and works without an index or an orderly clock.
+    """
+    wanted = _on_show(track, moments)
+    waiting = deque(track.times[wanted])
+    scaler = VideoReformatter()
+    with open_container(file) as container:
+        stream = container.streams[track.index]
+        assert isinstance(stream, av.VideoStream)
+        declared_shape = stream.sample_aspect_ratio
+        for time, frame in _decode(stream, track, wanted, limits, progress, skip):
+            picture = None
+            while waiting and waiting[0] <= time:
+                if time - waiting.popleft() > NEAR:
+                    yield None
+                    continue
+                if picture is None:
+                    shape = declared_shape or stream.codec_context.sample_aspect_ratio or 1
+                    picture = to_picture(frame, float(shape), scaler)
+                yield picture
+            if not waiting:
+                return
+    yield from (None for _ in waiting)
+
+
+def _on_show(track: Track, moments: Sequence[float]) -> NDArray[np.intp]:
+    """The packet that holds the frame on show at each moment."""
+    shown = np.flatnonzero(~track.hidden)
+    shown = shown[np.argsort(track.times[shown], kind="stable")]
+    return shown[(np.searchsorted(track.times[shown], moments, "right") - 1).clip(0)]
+
+
+def _plan(
+    track: Track, wanted: NDArray[np.intp], lead: int
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which packets to decode at all, and which of them even if no other frame refers to them."""
+    needed, in_full = np.zeros((2, len(track.times)), bool)
+    keys = np.flatnonzero(track.key)
+    for index in wanted:
+        # A frame can be stored after a key frame and shown before it: then it needs the last one.
+        earlier = keys[: np.searchsorted(keys, index, "right")][-2:]
+        earlier = earlier[track.times[earlier] <= track.times[index]]
+        needed[earlier[-1] if len(earlier) else 0 : index + 1] = True
+        trail = slice(index + 1, index + 1 + TRAIL)
+        needed[trail] |= ~track.key[trail]
+        in_full[max(0, index - lead) : trail.stop] = True
+    return needed, in_full
+
+
+def _decode(
+    stream: av.VideoStream,
+    track: Track,
+    wanted: NDArray[np.intp],
+    limits: Limits,
+    progress: Progress,
+    skip: bool,
+) -> Iterator[tuple[float, av.VideoFrame]]:
+    decoder = stream.codec_context
+    decoder.thread_type, decoder.thread_count = av.codec.context.ThreadType.AUTO, THREADS
+    # Twice the limit leaves room for padding, and stops a huge frame before it is allocated.
+    decoder.options = {"max_pixels": str(min(2 * limits.max_pixels, 2**31 - 1))}
+    try:
+        decoder.open()
+    except av.FFmpegError:
+        raise refusals.undecodable() from None
+    needed, in_full = _plan(track, wanted, LEAD.get(decoder.name, 0))
+    if not skip:
+        needed[:] = in_full[:] = True
+
+    def feed(packet: av.Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
+        had_size = bool(decoder.width)
+        try:
+            frames = decoder.decode(packet)
+        except av.FFmpegError:
+            frames = []
+        # FFmpeg zeroes the size when it turns a frame down for being over max_pixels.
+        sizes = [each.width * each.height for each in (decoder, *frames)]
+        if max(sizes) > limits.max_pixels or (had_size and not decoder.width):
+            raise refusals.too_many_pixels(limits)
+        for frame in frames:
+            if frame.pts is not None and 0 <= frame.pts < len(track.times):
+                yield track.times[frame.pts], frame
+
+    container = stream.container
+    assert isinstance(container, av.container.InputContainer)
+    own = (packet for packet in packets(container) if packet.stream_index == track.index)
+    for index, packet in zip(range(len(needed)), own, strict=False):
+        progress()
+        packet.pts = packet.dts = index  # each frame comes out with its packet's number
+        if needed[index]:
+            decoder.skip_frame = "DEFAULT" if in_full[index] else "NONREF"
+            yield from feed(packet)
+            if not needed[index + 1 : index + 2].any():
+                yield from feed(None)
+                decoder.flush_buffers()
+        elif track.key[index] and decoder.name in IN_BAND_PARAMETERS:
+            decoder.skip_frame = "ALL"
+            yield from feed(packet)

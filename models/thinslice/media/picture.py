@@ -1,0 +1,67 @@
+"""A decoded frame as a viewer sees it: upright, square-pixelled, progressive, ordinary RGB."""
+
+import math
+
+import av
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer
+from av.video.reformatter import ColorPrimaries, Interpolation, VideoReformatter
+
+from thinslice.media.hdr import HLG, PQ, tone_map
+from thinslice.traits import Pixels
+
+MAX_PIXELS = 4096 * 2160  # anything larger is scaled down to this
+MAX_STRETCH = 4.0  # a pixel shape beyond this is a broken header
+EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+# FFmpeg's numbers for RGB, BT.709, unspecified, FCC, BT.601 (two), SMPTE 240M and BT.2020.
+KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)
+
+
+def to_picture(frame: av.VideoFrame, pixel_shape: float, scaler: VideoReformatter) -> Pixels:
+    """`pixel_shape` is a stored pixel's width over its height."""
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+    turn = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]] if matrix else (1, 0, 0, 1)
+    transfer, wide_gamut = frame.color_trc, frame.color_primaries != ColorPrimaries.BT709
+    if frame.colorspace not in KNOWN_MATRICES:
+        frame.colorspace = 2
+    if frame.interlaced_frame:
+        frame = _deinterlace(frame)
+    width, height = _shown_size(frame.width, frame.height, pixel_shape)
+    # An untagged frame is read as BT.601 at any size, so that resizing a clip keeps its colours.
+    rgb = scaler.reformat(frame, width, height, "rgb24", interpolation=EXACT, threads=1)
+    picture = rgb.to_ndarray().astype(np.uint8, copy=False)
+    if transfer in (HLG, PQ):
+        picture = tone_map(picture, transfer, wide_gamut)
+    return np.ascontiguousarray(_upright(picture, *map(int, turn)))
+
+
+def _shown_size(width: float, height: float, pixel_shape: float) -> tuple[int, int]:
+    if 1 / MAX_STRETCH <= pixel_shape <= MAX_STRETCH:
+        width, height = width * max(1, pixel_shape), height / min(1, pixel_shape)
+    scale = min(1, math.sqrt(MAX_PIXELS / (width * height)))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def _upright(picture: Pixels, a: int, b: int, c: int, d: int) -> Pixels:
+    """The display matrix takes x, y to a x + c y, b x + d y."""
+    if abs(b) > abs(a):
+        picture, a, d = picture.transpose(1, 0, 2), c, b
+    return picture[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+
+
+def _deinterlace(frame: av.VideoFrame) -> av.VideoFrame:
+    """Given one frame, yadif redraws the second field where it combs, and keeps it elsewhere."""
+    graph = av.filter.Graph()
+    graph.threads = 1
+    source = graph.add(
+        "buffer",
+        video_size=f"{frame.width}x{frame.height}",
+        pix_fmt=frame.format.name,
+        time_base="1/1",
+        colorspace=str(frame.colorspace),
+        range=str(frame.color_range),
+    )
+    graph.link_nodes(source, graph.add("yadif"), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    graph.vpush(None)
+    return graph.vpull()

@@ -1,0 +1,128 @@
+"""A file's sound, as one channel on the picture's timeline."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+from thinslice.limits import Limits
+from thinslice.media import refusals
+from thinslice.media.container import open_container, open_file, packets
+from thinslice.media.downmix import downmix
+from thinslice.media.survey import OVERHANG, Progress, Track, survey
+from thinslice.traits import Floats
+
+RATE = 22050
+BLOCK_SECONDS = 5.0  # downmixed together
+# Timestamps jitter. Sound is moved only when it is this many seconds from where they say.
+GAP, OVERLAP = 0.05, 0.2
+SILENT = 1e-3  # a track that never passes this gives way to the next
+MAX_TRACKS = 8
+LOUDEST = 16.0  # floating-point sound may pass 1, but not by this much
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Sample 0 is at the first frame. It spans the footage, and may outlast it by two seconds."""
+
+    samples: NDArray[np.float32]  # mono, at RATE; zeros before a late start and in gaps
+
+
+def read_sound(path: Path, limits: Limits, progress: Progress = lambda: None) -> Sound | None:
+    """The first track that is not silent, else a silent one; None when no track decodes."""
+    with open_file(path) as file:
+        found = survey(file, limits, progress)
+        best, best_peak = None, -1.0
+        for track in found.sounds[:MAX_TRACKS]:
+            samples = _assemble(_frames(file, track, progress), found.duration, limits)
+            if samples is not None and (peak := float(np.ptp(samples)) / 2) > best_peak:
+                best, best_peak = Sound(samples), peak
+            if best_peak > SILENT:
+                break
+        return best
+
+
+def _frames(file: BinaryIO, track: Track, progress: Progress) -> Iterator[av.AudioFrame]:
+    with open_container(file) as container:
+        stream = container.streams[track.index]
+        assert isinstance(stream, av.AudioStream)
+        decoder, tick = stream.codec_context, float(stream.time_base or 1)
+        own = (packet for packet in packets(container) if packet.stream_index == track.index)
+        for packet, time in zip(own, track.times, strict=False):
+            progress()
+            packet.pts = packet.dts = round(time / tick)
+            with suppress(av.FFmpegError):  # a damaged packet leaves a gap
+                yield from decoder.decode(packet)
+        with suppress(av.FFmpegError):
+            yield from decoder.decode(None)
+
+
+def _assemble(
+    frames: Iterator[av.AudioFrame], duration: float, limits: Limits
+) -> NDArray[np.float32] | None:
+    canvas = np.zeros(round((duration + OVERHANG) * RATE), np.float32)
+    run, decoded = None, 0.0
+    for frame in frames:
+        if not frame.samples or frame.sample_rate <= 0:
+            continue
+        decoded += frame.samples / frame.sample_rate
+        if decoded > limits.max_seconds + 2 * OVERHANG:
+            raise refusals.too_long(limits)
+        expected = run.end if run else 0.0
+        time = expected if frame.time is None else frame.time
+        form = frame.sample_rate, frame.format.name, frame.layout.name
+        if not run or run.form != form or not -OVERLAP < time - expected < GAP:
+            if run:
+                run.write(last=True)
+            run = _Run(canvas, time, form)
+        run.add(frame)
+    if not run:
+        return None
+    run.write(last=True)
+    return canvas[: max(1, round(max(duration, run.end) * RATE))]
+
+
+class _Run:
+    """Unbroken sound in one format, written onto the canvas a block at a time."""
+
+    def __init__(self, canvas: Floats, start: float, form: tuple[int, str, str]) -> None:
+        self.form, self.end = form, start
+        self._canvas, self._position = canvas, round(start * RATE)
+        self._resampler = soxr.ResampleStream(form[0], RATE, 1)
+        self._waiting: list[np.ndarray] = []
+        self._written = start
+        self._wanted: list[int] = []
+
+    def add(self, frame: av.AudioFrame) -> None:
+        if self.end - self._written >= BLOCK_SECONDS:
+            self.write(last=False)
+        if not self._wanted:
+            names = [channel.name for channel in frame.layout.channels]
+            self._wanted = [index for index, name in enumerate(names) if name != "LFE"] or [0]
+        values = frame.to_ndarray()
+        self._waiting.append(
+            values if frame.format.is_planar else values.reshape(frame.samples, -1).T
+        )
+        self.end += frame.samples / frame.sample_rate
+
+    def write(self, last: bool) -> None:
+        channels = _as_float(np.concatenate(self._waiting, axis=1)[self._wanted])
+        mono = self._resampler.resample_chunk(np.ascontiguousarray(downmix(channels)), last)
+        start, end = max(0, self._position), min(len(self._canvas), self._position + len(mono))
+        if start < end:
+            self._canvas[start:end] = mono[start - self._position : end - self._position]
+        self._position += len(mono)
+        self._waiting, self._written = [], self.end
+
+
+def _as_float(values: np.ndarray) -> Floats:
+    if values.dtype.kind == "f":
+        return np.nan_to_num(values).clip(-LOUDEST, LOUDEST).astype(np.float32)
+    scaled = values.astype(np.float32) / np.float32(2.0 ** (8 * values.itemsize - 1))
+    return scaled - 1 if values.dtype.kind == "u" else scaled
