@@ -1,0 +1,67 @@
+"""A source domain reduced to the sums from which a linear head's gradient is exact."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from thinslice.adaptation.head import CONSTANT
+from thinslice.adaptation.shots import Shots
+from thinslice.adaptation.stored import FORMAT, check_format
+from thinslice.traits import TRAITS, Floats
+
+
+@dataclass(frozen=True)
+class Moments:
+    gram: Floats  # XᵀX: traits x inputs x inputs, or 1 x ... where every trait has the same rows
+    cross: Floats  # XᵀR for the residuals R: inputs x traits
+
+    @classmethod
+    def of(cls, shots: Shots) -> "Moments":
+        alike = (shots.weights == shots.weights[:, :1]).all()
+        weights = shots.weights[:, :1] if alike else shots.weights
+        gram = (weights.T[:, None, :] * shots.inputs.T) @ shots.inputs
+        return cls(gram, shots.inputs.T @ (shots.weights * shots.residuals))
+
+    @property
+    def counts(self) -> Floats:
+        """For each trait, the rows' worth in independent clips."""
+        return np.broadcast_to(self.gram[:, CONSTANT, CONSTANT], len(TRAITS))
+
+    def gradient(self, weights: Floats) -> Floats:
+        """Of the squared error, a mean over rows and a sum over traits, at a head or a stack."""
+        if len(self.gram) == 1:
+            fitted = self.gram[0] @ weights
+        else:
+            fitted = np.einsum("tij,...jt->...it", self.gram, weights)
+        return 2 * (fitted - self.cross) / np.maximum(self.counts, 1e-12)
+
+    def step(self, freedom: Floats) -> Floats:
+        """The Newton step from the base model, damped by a prior on each weight.
+
+        `freedom` (inputs x traits) is each weight's prior deviation over the noise's.
+        """
+        scale = freedom.T[:, :, None]
+        curvature = scale * self.gram * scale.mT + np.eye(len(freedom))
+        return (scale * np.linalg.solve(curvature, scale * self.cross.T[:, :, None]))[..., 0].T
+
+
+@dataclass(frozen=True)
+class DomainSource:
+    """A labelled domain, kept so that another can learn from it. As private as its clips."""
+
+    model_id: str
+    moments: Moments
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "model_id": self.model_id,
+            "gram": self.moments.gram.tolist(),
+            "cross": self.moments.cross.tolist(),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "DomainSource":
+        check_format(data, "source")
+        return cls(data["model_id"], Moments(np.array(data["gram"]), np.array(data["cross"])))

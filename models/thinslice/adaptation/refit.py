@@ -1,0 +1,94 @@
+"""The second stage of adapting without labels: a regression on the reweighted source rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from thinslice.adaptation.head import CONSTANT, EMBEDDING
+from thinslice.adaptation.prototypes import Prototypes
+from thinslice.adaptation.ridge import batch_folds, ridge
+from thinslice.adaptation.shots import Indices, Shots
+from thinslice.adaptation.sources import Population
+from thinslice.errors import SetupError
+from thinslice.traits import TRAITS, Floats
+
+FOCUS = 4  # neighbours are sought in this many shifted columns: in 64, every row is far from all
+SIZES = (0.01, 0.03, 0.1)  # prior deviations of the correction
+CONFIDENCE = 2.0  # standard errors by which a refit must beat no transfer
+
+Reweighting = Callable[[Floats, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Refit:
+    weights: Floats  # all zero where reweighting is not shown to help
+    gain: float  # the share of importance-weighted, left-out squared error that it removes
+    effective_rows: float
+
+
+def refit_head(rows: Shots, importance: Floats, columns: Indices, population: Population) -> Refit:
+    """What importance weights change in the head's fit, along the embedding's shifted `columns`.
+
+    Equal weights change nothing, and so give the base model.
+    """
+    worth = rows.weights.mean(1)
+    weighted = worth * importance
+    effective = weighted.sum() ** 2 / (weighted * importance).sum()
+    weighted = weighted * effective / weighted.sum()
+    batches = batch_folds(rows.folds)
+    noise = np.sqrt(np.diag(population.noise).mean())
+    spreads = np.sqrt(np.diag(population.covariance)[EMBEDDING][columns])
+    best = Refit(np.zeros((rows.inputs.shape[1], len(TRAITS))), 0.0, float(effective))
+    for size in SIZES:
+        freedom = np.zeros(rows.inputs.shape[1])
+        freedom[CONSTANT] = size / noise
+        freedom[EMBEDDING.start + columns] = size / noise / spreads
+        local, local_errors = ridge(rows.inputs, rows.residuals, weighted, freedom, batches)
+        plain, plain_errors = ridge(rows.inputs, rows.residuals, worth, freedom, batches)
+        before = weighted * (plain_errors**2).sum(1)
+        gains = np.bincount(rows.folds, before - weighted * (local_errors**2).sum(1))
+        gain = float(gains.sum() / max(before.sum(), 1e-18))
+        if gain > best.gain and gains.sum() > CONFIDENCE * gains.std() * np.sqrt(len(gains)):
+            best = Refit(local - plain, gain, float(effective))
+    return best
+
+
+def refit_prototypes(
+    prototypes: Prototypes,
+    target: Floats,
+    columns: Indices,
+    reweigh: Reweighting,
+    population: Population,
+) -> Refit:
+    """`refit_head` on the shipped prototypes, each as important as its stand-ins are on average."""
+    stand_ins, owners = prototypes.stand_ins()
+    importance = reweigh(stand_ins[:, columns], target[:, columns])
+    count = len(prototypes)
+    rows = Shots(
+        prototypes.inputs,
+        prototypes.residuals,
+        np.repeat(prototypes.people[:, None], len(TRAITS), axis=1),
+        np.arange(count),
+        np.ones(count),
+    )
+    return refit_head(
+        rows, np.bincount(owners, importance) / np.bincount(owners), columns, population
+    )
+
+
+def fit_mars(
+    inputs: Floats, labels: Floats, importance: Floats, max_terms: int = 12
+) -> Callable[[Floats], Floats]:
+    """The paper's weighted multivariate adaptive regression splines, as a function to call."""
+    try:
+        from pyearth import Earth
+    except ImportError as error:
+        raise SetupError(
+            "mars_missing", "MARS needs the `mars` extra: pip install 'thinslice[mars]'."
+        ) from error
+
+    rows = importance > 0
+    model = Earth(max_terms=max_terms, max_degree=1)
+    model.fit(inputs[rows], labels[rows], sample_weight=importance[rows])
+    return lambda new: np.asarray(model.predict(new)).reshape(len(new), *labels.shape[1:])
