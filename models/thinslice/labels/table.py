@@ -18,6 +18,7 @@ from thinslice.traits import TRAITS
 MAX_TABLE_BYTES = 16 * 2**20
 MAX_PROBLEMS = 10_000
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+LIKELIEST = {"utf_8": 0, "cp1252": 1}
 EXAMPLE = f"such as video,{','.join(TRAITS)}"
 
 
@@ -124,7 +125,11 @@ def _read_grid(data: bytes, filename: str, max_bytes: int) -> Grid:
     if data.startswith(b"PK\x03\x04"):
         grid = read_workbook(data, max_bytes)
     else:
-        match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+        matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+        # A table has too little text for the library's ranking: valid UTF-8 is UTF-8.
+        match = min(
+            matches, key=lambda m: ("\0" in str(m)[:8], LIKELIEST.get(m.encoding, 2)), default=None
+        )
         if match is None:
             raise unreadable("it is not text. Send CSV, TSV, XLSX or JSON, saved as UTF-8.")
         text = str(match).lstrip("\ufeff")

@@ -21,9 +21,7 @@ def read_workbook(data: bytes, max_bytes: int) -> Grid | None:
         workbook = CalamineWorkbook.from_filelike(_repack(data, max_bytes))
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                lines = workbook.get_sheet_by_name(sheet.name).to_python(
-                    skip_empty_area=False, preserve_errors=True
-                )
+                lines = _lines(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
                 if grid := Grid.below_header([_text(cell) for cell in line] for line in lines):
                     grids[sheet.name] = grid
     except LabelError:
@@ -35,6 +33,17 @@ def read_workbook(data: bytes, max_bytes: int) -> Grid | None:
             f"the sheets {' and '.join(map(quote, grids))} each hold labels. Keep or show only one."
         )
     return next(iter(grids.values()), None)
+
+
+def _lines(sheet: Any) -> list[list[Any]]:
+    """A cell merged down several rows, such as one subject's, belongs to each of them."""
+    lines = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    merged = sheet.merged_cell_ranges or []
+    check_size(sum(min(abs(end[0] - start[0]), len(lines)) for start, end in merged))
+    for (top, column), (bottom, _) in merged:
+        for line in lines[top + 1 : bottom + 1]:
+            line[column : column + 1] = lines[top][column : column + 1]
+    return list(lines)
 
 
 def _repack(data: bytes, max_bytes: int) -> io.BytesIO:
