@@ -13,9 +13,10 @@ from thinslice.faces.search import SURE, Search
 from thinslice.reading import Box
 from thinslice.traits import Pixels
 
-LIKELY, CERTAIN = 0.15, 0.7  # confidences, either side of SURE
+LIKELY, CERTAIN = 0.0, 0.7  # confidences, either side of SURE
 EQUALLY_PROMINENT = 0.75  # share of the greatest prominence
 EQUALLY_CENTRAL = 0.1  # frame widths
+BYSTANDER = 0.4  # a face under this share of the followed one's size is part of the background
 REMEMBERED = 8  # people, and looks of each
 NOTHING = Views(None, None)
 
@@ -67,6 +68,10 @@ class _Person:
     @property
     def prominence(self) -> float:
         return sum(sighting.size for sighting in self.sightings.values())
+
+    @property
+    def size(self) -> float:
+        return self.prominence / len(self.sightings)
 
     @property
     def across(self) -> float:
@@ -123,14 +128,19 @@ class Follower:
         nearest = min(abs(each.across - 0.5) for each in equals)
         equals = [each for each in equals if abs(each.across - 0.5) <= nearest + EQUALLY_CENTRAL]
         chosen = min(equals, key=lambda each: each.across)
-        others = [each for each in people if each is not chosen and each.shown(CERTAIN, SURE)]
+        others = any(
+            each is not chosen
+            and each.shown(CERTAIN, SURE)
+            and each.size >= BYSTANDER * chosen.size
+            for each in people
+        )
         shots: list[tuple[Box | None, Views]] = []
         for frame, backdrop in enumerate(self._backdrops):
             if sighting := chosen.sightings.get(frame):
                 shots.append((sighting.box, sighting.views))
             else:  # with others about, a scene with no face in it could be anyone's
                 shots.append((None, NOTHING if others else backdrop))
-        return Followed(tuple(shots), bool(others))
+        return Followed(tuple(shots), others)
 
     def _recognise(self, seen: list[tuple[_Sighting, Likeness]]) -> list[_Person | None]:
         """Who each face is. Face recognition is asked only about those that looks don't settle."""

@@ -10,8 +10,8 @@ from thinslice.faces.detect import Face, dlib_weights, find_faces
 from thinslice.traits import Floats, Pixels
 
 CHIP_SIDE = 150
-# Correlations of tiny colour pictures that different people hardly ever reach together.
-SAME_FACE, SAME_SCENE = 0.55, 0.75
+# Agreement, from 0 to 1, that faces from different videos hardly ever reach on all three at once.
+SAME_TAKE = (0.3, 0.3, 0.9)  # the face's sketch, the scene's sketch, the scene's colours
 SAME_PERSON = 0.6  # the distance that the recognition model was trained to separate people at
 
 
@@ -21,13 +21,12 @@ class Likeness:
     def __init__(self, picture: Pixels, face: Face, scene: Pixels) -> None:
         box = dlib.rectangle(*(round(edge) for edge in face.box))
         self._chip = dlib.get_face_chip(picture, _models()[0](picture, box), CHIP_SIDE)
-        self._face, self._scene = _sketch(self._chip, 10), _sketch(scene, 30)
+        self._looks = _sketch(self._chip, 10), _sketch(scene, 30), _colours(scene)
 
     def same_take(self, other: "Likeness") -> bool:
         """Nearly free. False says nothing: the person may have moved."""
-        return bool(
-            self._face @ other._face > SAME_FACE and self._scene @ other._scene > SAME_SCENE
-        )
+        agreement = [mine @ theirs for mine, theirs in zip(self._looks, other._looks, strict=True)]
+        return bool(np.greater(agreement, SAME_TAKE).all())
 
     def same_person(self, other: "Likeness") -> bool:
         """By face recognition, which costs as much as decoding seconds of video."""
@@ -42,6 +41,13 @@ def _sketch(picture: Pixels, cell: int) -> Floats:
     small = np.asarray(Image.fromarray(picture).reduce(cell), np.float32).ravel()
     small -= small.mean()
     return small / (np.linalg.norm(small) + 1e-6)
+
+
+def _colours(scene: Pixels) -> Floats:
+    """Histograms of the head's part and the clothes' part; their dot product is their overlap."""
+    bins = (scene[::3, ::3] // 43) @ np.array([36, 6, 1])
+    bins[int(0.6 * len(bins)) :] += 216
+    return np.sqrt(np.bincount(bins.ravel(), minlength=432) / bins.size)
 
 
 def warm_up() -> None:

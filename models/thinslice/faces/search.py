@@ -12,11 +12,12 @@ SMALLEST = 70  # pixels; the detector misses smaller faces
 COARSE, MEDIUM = 480 * 270, 960 * 540
 LADDER = (COARSE, MEDIUM, 1920 * 1080, 3840 * 2160)
 MAX_ZOOM = 2.0
-FINE_EVERY = 5.0  # seconds between fine searches for more people, or after one that found nobody
-COMPANION = 0.6  # other people are looked for down to this share of the largest face's size
+RETRY_AFTER = 5.0  # seconds before going finer than MEDIUM again, when that found nobody
+COMPANION = 0.55  # other people are looked for down to this share of the largest face's size,
+COMPANIONS_EVERY = 14.0  # this often; in between, only at COARSE and where they last were
 CLOSE_SIZE = 110  # pixels; every face is measured at this size, whatever the video's
 CLOSE_REACH = 1.1  # face sizes around it
-SURE = 0.4
+SURE = 0.2  # patterns in backgrounds hardly ever reach this confidence
 MAX_FACES = 4
 
 
@@ -39,10 +40,10 @@ class Search:
         searched = 0.0
         while True:
             if sure := [face.size for face in found if face.confidence >= SURE]:
-                finest = ladder[-1] if time - self._fine_at >= FINE_EVERY else ladder[0]
+                finest = ladder[-1] if time - self._fine_at >= COMPANIONS_EVERY else ladder[0]
                 scale = min(finest, max(ladder[0], SMALLEST / (COMPANION * max(sure))))
             else:
-                finest = ladder[-1] if time - self._lost_at >= FINE_EVERY else medium
+                finest = ladder[-1] if time - self._lost_at >= RETRY_AFTER else medium
                 scale = min([finest, *(step for step in ladder if step > searched)])
             if scale <= searched * 1.15:
                 break

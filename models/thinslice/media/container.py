@@ -62,7 +62,8 @@ def open_container(file: BinaryIO) -> InputContainer:
 
 def packets(container: InputContainer) -> Iterator[av.Packet]:
     """Every packet up to the end of the file, or to where it stops making sense."""
-    with suppress(av.FFmpegError, OSError):
+    # PyAV raises IndexError after the last packet if a stream appeared midway.
+    with suppress(av.FFmpegError, OSError, IndexError):
         for packet in container.demux():
             if packet.size:
                 yield packet

@@ -4,7 +4,7 @@ import numpy as np
 
 from thinslice.traits import Floats
 
-# A channel counts in full down to the first level under the loudest, and not at all from the second.
+# Against the loudest channel: one counts in full above the first, and not at all below the second.
 LIVE_DB, DEAD_DB = -20.0, -35.0
 INVERTED = -0.5  # correlation with the loudest channel
 

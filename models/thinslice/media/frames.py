@@ -18,6 +18,7 @@ from thinslice.media.survey import Progress, Track
 from thinslice.traits import Pixels
 
 NEAR = 0.5  # seconds; a frame this close may stand in for one that doesn't decode
+ROUNDING = 0.002  # containers round times differently, and a moment may fall just on a frame
 TRAIL = 2  # packets decoded after a wanted one, which may be half a frame or an invisible one
 # HEVC calls a frame unreferenced even when a higher temporal layer refers to it.
 LEAD = {"hevc": 8}
@@ -64,8 +65,11 @@ def pictures_at(
 def _on_show(track: Track, moments: Sequence[float]) -> NDArray[np.intp]:
     """The packet that holds the frame on show at each moment."""
     shown = np.flatnonzero(~track.hidden)
+    decodable = shown[shown >= track.key.argmax()]  # a recording may start between key frames
+    shown = decodable if len(decodable) else shown
     shown = shown[np.argsort(track.times[shown], kind="stable")]
-    return shown[(np.searchsorted(track.times[shown], moments, "right") - 1).clip(0)]
+    after = np.searchsorted(track.times[shown], np.add(moments, ROUNDING))
+    return shown[(after - 1).clip(0)]
 
 
 def _plan(
@@ -93,6 +97,7 @@ def _decode(
     progress: Progress,
     skip: bool,
 ) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Frames in the order shown, each with its time."""
     decoder = stream.codec_context
     decoder.thread_type, decoder.thread_count = av.codec.context.ThreadType.AUTO, THREADS
     # Twice the limit leaves room for padding, and stops a huge frame before it is allocated.
@@ -105,18 +110,22 @@ def _decode(
     if not skip:
         needed[:] = in_full[:] = True
 
+    anchored = True  # a packet marked as a key frame may not be one: only the decoder knows
+
     def feed(packet: av.Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
+        nonlocal anchored
         had_size = bool(decoder.width)
         try:
             frames = decoder.decode(packet)
         except av.FFmpegError:
             frames = []
         # FFmpeg zeroes the size when it turns a frame down for being over max_pixels.
-        sizes = [each.width * each.height for each in (decoder, *frames)]
+        sizes = [decoder.width * decoder.height, *(each.width * each.height for each in frames)]
         if max(sizes) > limits.max_pixels or (had_size and not decoder.width):
             raise refusals.too_many_pixels(limits)
         for frame in frames:
-            if frame.pts is not None and 0 <= frame.pts < len(track.times):
+            anchored = anchored or frame.key_frame
+            if anchored and frame.pts is not None and 0 <= frame.pts < len(track.times):
                 yield track.times[frame.pts], frame
 
     container = stream.container
@@ -127,6 +136,7 @@ def _decode(
         packet.pts = packet.dts = index  # each frame comes out with its packet's number
         if needed[index]:
             decoder.skip_frame = "DEFAULT" if in_full[index] else "NONREF"
+            anchored = anchored and (index == 0 or bool(needed[index - 1]))
             yield from feed(packet)
             if not needed[index + 1 : index + 2].any():
                 yield from feed(None)

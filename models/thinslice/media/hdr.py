@@ -29,9 +29,7 @@ def _table(transfer: int, wide_gamut: bool) -> ImageFilter.Color3DLUT:
     light = (_hlg_nits(signal) if transfer == HLG else _pq_nits(signal)) / WHITE_NITS
     if wide_gamut:
         light = (light @ BT2020_TO_BT709.T).clip(0)
-    # Scaling all three by the brightest keeps a highlight's hue.
-    peak = light.max(axis=1, keepdims=True).clip(KNEE)
-    light *= (KNEE + (1 - KNEE) * np.tanh((peak - KNEE) / (1 - KNEE))) / peak
+    light = np.minimum(light, KNEE) + (1 - KNEE) * np.tanh((light - KNEE).clip(0) / (1 - KNEE))
     return ImageFilter.Color3DLUT(TABLE_SIDE, (light ** (1 / 2.4)).astype(np.float32))
 
 

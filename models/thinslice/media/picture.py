@@ -19,7 +19,8 @@ KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)
 
 def to_picture(frame: av.VideoFrame, pixel_shape: float, scaler: VideoReformatter) -> Pixels:
     """`pixel_shape` is a stored pixel's width over its height."""
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+    # frame.side_data would make a reference cycle, which keeps whole frames in memory.
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     turn = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]] if matrix else (1, 0, 0, 1)
     transfer, wide_gamut = frame.color_trc, frame.color_primaries != ColorPrimaries.BT709
     if frame.colorspace not in KNOWN_MATRICES:

@@ -18,6 +18,7 @@ from thinslice.limits import Limits
 from thinslice.media import refusals
 from thinslice.media.footage import Footage, read_footage
 from thinslice.media.sound import Sound, read_sound
+from thinslice.media.survey import check
 
 T = TypeVar("T")
 
@@ -26,32 +27,31 @@ LOST = (OSError, EOFError, pickle.UnpicklingError)
 
 
 class Decoders:
-    """Thread-safe. The children start and warm up in the background."""
+    """Thread-safe. The children start and warm up in the background.
+
+    `check` has one more child of its own, so it never waits behind decoding. A caller that only
+    checks asks for no `processes`, and then that child starts at once; otherwise on first use.
+    """
 
     def __init__(self, limits: Limits, processes: int) -> None:
         self._limits = limits
-        self._children = [_Child(limits.stall_seconds) for _ in range(processes)]
-        self._idle: SimpleQueue[_Child] = SimpleQueue()
-        # Only these threads start children: Linux ties a child's life to the starting thread.
-        self._threads = ThreadPoolExecutor(processes, "decoder")
-        for child in self._children:
-            self._threads.submit(self._prepare, child)
+        self._decoding = _Lane([_Child(limits, "--warm") for _ in range(processes)], eager=True)
+        self._checking = _Lane([_Child(limits)], eager=not processes)
+
+    def check(self, path: Path) -> Future[None]:
+        """Only the refusals that need no decoding, which take a fraction of a second."""
+        return self._checking.submit(check, path, self._limits)
 
     def sound(self, path: Path) -> Future[Sound | None]:
-        return self._threads.submit(self._run, read_sound, Path(path).absolute(), self._limits)
+        return self._decoding.submit(read_sound, path, self._limits)
 
     def footage(self, path: Path, frames_per_window: int) -> Future[Footage]:
-        arguments = Path(path).absolute(), self._limits, frames_per_window
-        return self._threads.submit(self._run, read_footage, *arguments)
+        return self._decoding.submit(read_footage, path, self._limits, frames_per_window)
 
     def close(self) -> None:
         """Waiting calls are cancelled, and running ones raise RuntimeError."""
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for child in self._children:
-            child.retire()
-        self._threads.shutdown()
-        for child in self._children:
-            child.stop()
+        self._decoding.close()
+        self._checking.close()
 
     def __enter__(self) -> Self:
         return self
@@ -59,13 +59,39 @@ class Decoders:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _prepare(self, child: "_Child") -> None:
+
+class _Lane:
+    """Children that share one queue."""
+
+    def __init__(self, children: list["_Child"], eager: bool) -> None:
+        self._children = children
+        self._idle: SimpleQueue[_Child] = SimpleQueue()
+        # Only these threads start children: Linux ties a child's life to the starting thread.
+        self._threads = ThreadPoolExecutor(max(1, len(children)), "decoder")
+        for child in children:
+            self._threads.submit(self._prepare, child, eager)
+
+    def submit(self, read: Callable[..., T], path: Path, *arguments: object) -> Future[T]:
+        if not self._children:
+            raise ValueError("Decoding needs at least one process.")
+        return self._threads.submit(self._run, read, (Path(path).absolute(), *arguments))
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for child in self._children:
+            child.retire()
+        self._threads.shutdown()
+        for child in self._children:
+            child.stop()
+
+    def _prepare(self, child: "_Child", eager: bool) -> None:
         try:
-            child.start()
+            if eager:
+                child.start()
         finally:  # one that failed to start is tried again by the first call, which reports why
             self._idle.put(child)
 
-    def _run(self, read: Callable[..., T], *arguments: object) -> T:
+    def _run(self, read: Callable[..., T], arguments: tuple[object, ...]) -> T:
         child = self._idle.get()
         try:
             return child.call(read, arguments)
@@ -76,8 +102,8 @@ class Decoders:
 class _Child:
     """One process, replaced whenever it is lost. Used by one thread at a time, but for `retire`."""
 
-    def __init__(self, stall_seconds: float) -> None:
-        self._stall_seconds = stall_seconds
+    def __init__(self, limits: Limits, *flags: str) -> None:
+        self._stall_seconds, self._flags = limits.stall_seconds, flags
         self._process: subprocess.Popen[bytes] | None = None
         self._retired = False
         self._lock = threading.Lock()
@@ -91,7 +117,7 @@ class _Child:
             threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
             with theirs:
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "thinslice.media.worker"],
+                    [sys.executable, "-P", "-m", "thinslice.media.worker", *self._flags],
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     env={**os.environ, **threads, "PYTHONPATH": os.pathsep.join(sys.path)},
@@ -145,8 +171,7 @@ class _Child:
         if not self._process:
             raise EOFError
         self._socket.sendall(pickle.dumps((read, arguments)))
-        while pickle.load(self._replies)[0] != "working":
-            pass
+        pickle.load(self._replies)  # its first sign of work
         self._socket.settimeout(self._stall_seconds)
 
     def _check_open(self) -> None:

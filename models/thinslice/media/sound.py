@@ -1,7 +1,6 @@
 """A file's sound, as one channel on the picture's timeline."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -24,6 +23,7 @@ BLOCK_SECONDS = 5.0  # downmixed together
 GAP, OVERLAP = 0.05, 0.2
 SILENT = 1e-3  # a track that never passes this gives way to the next
 MAX_TRACKS = 8
+BROADCAST_CODECS = ("eac3", "mp2", "mp3", "aac")  # a transport stream can switch among these
 LOUDEST = 16.0  # floating-point sound may pass 1, but not by this much
 
 
@@ -57,10 +57,23 @@ def _frames(file: BinaryIO, track: Track, progress: Progress) -> Iterator[av.Aud
         for packet, time in zip(own, track.times, strict=False):
             progress()
             packet.pts = packet.dts = round(time / tick)
-            with suppress(av.FFmpegError):  # a damaged packet leaves a gap
-                yield from decoder.decode(packet)
-        with suppress(av.FFmpegError):
-            yield from decoder.decode(None)
+            frames = _decode(decoder, packet)
+            if frames is None and container.format.name == "mpegts":
+                for name in BROADCAST_CODECS:
+                    other = av.CodecContext.create(name, "r")
+                    assert isinstance(other, av.AudioCodecContext)
+                    if frames := _decode(other, packet):
+                        decoder = other
+                        break
+            yield from frames or ()  # a damaged packet leaves a gap
+        yield from _decode(decoder, None) or ()
+
+
+def _decode(decoder: av.AudioCodecContext, packet: av.Packet | None) -> list[av.AudioFrame] | None:
+    try:
+        return decoder.decode(packet)
+    except av.FFmpegError:
+        return None
 
 
 def _assemble(

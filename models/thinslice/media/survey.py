@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
 
 import av
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from thinslice.limits import Limits
 from thinslice.media import refusals
-from thinslice.media.container import open_container, packets
+from thinslice.media.container import open_container, open_file, packets
 from thinslice.media.framing import is_whole
 from thinslice.traits import Floats
 
@@ -24,6 +25,8 @@ SLACK = 0.5  # seconds; encoders pad, so a clip cut to the limit is a little ove
 OVERHANG = 2.0  # sound that runs further than this before or after the picture lengthens the clip
 CLOCK_JUMP = 10.0
 MAX_FRAME_RATE, MAX_PACKET_RATE = 300, 2000  # over the longest clip: timestamps can lie too
+# These declare no length, or a placeholder when written live, and FFmpeg reports a guess.
+ESTIMATED_LENGTH = ("avi", "mpeg", "mpegts", "ogg", "dv", "gif", "wtv")
 ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
 SIDE_TRACK = Disposition.comment | Disposition.visual_impaired
 
@@ -95,6 +98,12 @@ class _Log:
         )
 
 
+def check(path: Path, limits: Limits, progress: Progress = lambda: None) -> None:
+    """Raise every refusal that needs no decoding."""
+    with open_file(path) as file:
+        survey(file, limits, progress)
+
+
 def survey(file: BinaryIO, limits: Limits, progress: Progress) -> Survey:
     whole = is_whole(file)
     if whole is False:
@@ -117,7 +126,7 @@ def _read(container: InputContainer, limits: Limits, progress: Progress) -> list
         shown = stream.codec_context and not stream.disposition & ARTWORK
         if shown and stream.width * stream.height > limits.max_pixels:
             raise refusals.too_many_pixels(limits)
-    clock_may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)
+    clock_may_jump = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
     logs = [_Log(stream, clock_may_jump) for stream in container.streams]
     rates = {"video": MAX_FRAME_RATE, "audio": MAX_PACKET_RATE}
     most = [rates.get(log.stream.type, MAX_PACKET_RATE) * (limits.max_seconds + 1) for log in logs]
@@ -135,8 +144,8 @@ def _read(container: InputContainer, limits: Limits, progress: Progress) -> list
 
 
 def _check_declared_length(container: InputContainer, logs: list[_Log]) -> None:
-    if container.format.flags & av.format.Flags.ts_discont.value or not container.streams.video:
-        return  # these formats declare nothing: FFmpeg estimates their length
+    if container.format.name in ESTIMATED_LENGTH or not container.streams.video:
+        return
     declared = (container.duration or 0) / av.time_base
     held = max(
         (max(log.seconds, log.stretches[-1].end) for log in logs if log.stretches), default=0

@@ -26,16 +26,16 @@ def main() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold someone's face
 
-    from thinslice.faces.identity import warm_up
+    if "--warm" in sys.argv:
+        from thinslice.faces.identity import warm_up
+        from thinslice.media import footage, sound  # noqa: F401
 
-    warm_up()
+        warm_up()
     with suppress(EOFError, ConnectionError):
         _serve(socket.socket(fileno=sys.stdin.fileno()))
 
 
 def _serve(parent: socket.socket) -> None:
-    from thinslice.media import footage, sound  # noqa: F401 (loaded before the first request)
-
     requests = parent.makefile("rb")
     last_sent = 0.0
 
@@ -48,7 +48,6 @@ def _serve(parent: socket.socket) -> None:
         if time.monotonic() - last_sent > HEARTBEAT_SECONDS:
             send("working")
 
-    send("ready")
     while True:
         read, arguments = pickle.load(requests)
         send("working")

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from matplotlib.cbook import get_sample_data
+from PIL import Image
+from skimage import data
+
+from thinslice.faces.follow import Follower
+from thinslice.limits import Limits
+from thinslice.media.footage import read_footage
+
+# Two public-domain portraits, cut so that the face is about 0.4 of the height.
+ONE = Image.fromarray(data.astronaut()).crop((130, 20, 320, 260))
+OTHER = Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).crop((70, 60, 450, 540))
+
+
+def frame(*people, size=(960, 360), room=data.brick):
+    """Each person is a portrait, its centre as a share of the width, and its height in pixels."""
+    picture = Image.fromarray(room()).convert("RGB").resize(size)
+    for portrait, across, height in people:
+        scaled = portrait.resize((round(height * portrait.width / portrait.height), height))
+        picture.paste(scaled, (round(across * size[0] - scaled.width / 2), size[1] - height))
+    return np.asarray(picture)
+
+
+def follow(*pictures):
+    """Where the followed face is in each frame, and the whole result."""
+    follower = Follower()
+    for index, picture in enumerate(pictures):
+        follower.see(3.0 * index, picture)
+    followed = follower.choose()
+    return [box and (box[0] + box[2]) / 2 for box, _ in followed.shots], followed
+
+
+def near(*places):
+    return [place and pytest.approx(place, abs=0.03) for place in places]
+
+
+def test_the_larger_face_is_followed():
+    places, followed = follow(*[frame((ONE, 0.5, 230), (OTHER, 0.8, 350))] * 3)
+    assert places == near(0.8, 0.8, 0.8)
+    assert followed.others
+
+
+def test_of_equals_the_most_central_then_the_leftmost():
+    assert follow(frame((ONE, 0.15, 300), (OTHER, 0.55, 300)))[0] == near(0.55)
+    assert follow(frame((ONE, 0.72, 300), (OTHER, 0.25, 300)))[0] == near(0.25)
+
+
+def test_a_brief_close_up_does_not_outweigh_the_one_who_stays():
+    alone = frame((ONE, 0.2, 240))
+    places, followed = follow(frame((ONE, 0.2, 240), (OTHER, 0.6, 360)), alone, alone, alone)
+    assert places == near(0.2, 0.2, 0.2, 0.2)
+    assert followed.others
+
+
+def test_people_who_change_places_are_told_apart():
+    before, after = (frame((ONE, x, 350), (OTHER, 1 - x, 240)) for x in (0.25, 0.75))
+    assert follow(before, after, before)[0] == near(0.25, 0.75, 0.25)
+
+
+def test_someone_else_in_the_same_place_after_a_cut_is_left_out():
+    one, other = frame((ONE, 0.5, 320)), frame((OTHER, 0.5, 320))
+    places, followed = follow(other, one, one, other, one)
+    assert places == near(None, 0.5, 0.5, None, 0.5)
+    assert followed.others
+    assert followed.shots[0][1].scene is None
+
+
+def test_one_person_across_cuts_and_changes_of_light_is_one_person():
+    dim = (frame((ONE, 0.8, 200), room=data.grass) * [0.7, 0.6, 0.5]).astype(np.uint8)
+    places, followed = follow(frame((ONE, 0.3, 360)), dim, None, frame(), frame((ONE, 0.5, 300)))
+    assert places == near(0.3, 0.8, None, None, 0.5)
+    assert not followed.others
+
+
+def test_a_small_picture_on_the_wall_is_nobody():
+    wall = (OTHER, 0.9, 110)
+    here = frame((ONE, 0.4, 360), wall)
+    places, followed = follow(here, frame(wall), here, here)
+    assert places == near(0.4, None, 0.4, 0.4)
+    assert not followed.others
+
+
+@pytest.mark.parametrize(("size", "height"), [((640, 360), 110), ((1920, 1080), 130)])
+def test_a_small_face_is_found_and_kept_as_it_moves(size, height):
+    pictures = [frame((ONE, x, height), size=size) for x in (0.2, 0.21, 0.7)]
+    assert follow(*pictures)[0] == near(0.2, 0.21, 0.7)
+
+
+def test_a_face_that_fills_the_frame():
+    assert follow(np.asarray(ONE.crop((35, 45, 155, 165)).resize((1080, 1080))))[0] == near(0.5)
+
+
+@pytest.mark.parametrize("room", [data.brick, data.grass, data.coffee, data.coins, data.rocket])
+def test_things_are_not_faces(room):
+    places, followed = follow(*[frame(size=(640, 360), room=room)] * 2)
+    assert places == [None, None]
+    assert all(views.face is None and views.scene is not None for _, views in followed.shots)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 2), (20, 20)])
+def test_tiny_pictures(shape):
+    noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    assert follow(noise)[0] == [None]
+
+
+def test_real_speakers_are_followed_without_false_alarms(corpus):
+    clips = sorted((corpus / "videos").iterdir())
+    seen = {clip.name: read_footage(clip, Limits(), 5) for clip in clips[::4]}
+    found = [sum(shot.box is not None for shot in each.shots) for each in seen.values()]
+    assert min(found) >= 3
+    assert np.mean(found) > 4.8
+    # This speaker sits beside a film that shows other people.
+    warned = {name.split(".")[0] for name, each in seen.items() if each.warnings}
+    assert warned <= {"_01AyUz9J9I"}
