@@ -1,0 +1,3 @@
+from thinslice_app.cli import app
+
+app(prog_name="thinslice")

@@ -1,0 +1,1 @@
+"""Records: the tables, their migrations and transactions."""

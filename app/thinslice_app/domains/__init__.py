@@ -1,0 +1,1 @@
+"""Sets of clips that the model is adapted to, and the versions fitted on them."""

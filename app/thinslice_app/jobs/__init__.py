@@ -1,0 +1,1 @@
+"""Durable background work: its records, the queue and the worker."""

@@ -1,0 +1,20 @@
+"""What users may call a domain or a subject."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, StringConstraints
+
+NO_CONTROLS = r"^[^\x00-\x1f\x7f]+$"
+
+
+def _reachable(subject: str) -> str:
+    if subject in (".", ".."):
+        raise ValueError("a subject can't be `.` or `..`, as clients drop those from a URL")
+    return subject
+
+
+DomainName = Annotated[
+    str, StringConstraints(max_length=64, pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")
+]
+Text = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=NO_CONTROLS)]
+SubjectId = Annotated[Text, AfterValidator(_reachable)]

@@ -1,0 +1,1 @@
+"""Health, metrics, limits and the model card."""

@@ -1,0 +1,1 @@
+"""One video in, five scores out."""

@@ -1,0 +1,116 @@
+"""Everything an operator can set. docs/settings.md is generated from this class."""
+
+import ipaddress
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from thinslice.limits import Limits
+
+ENV_PREFIX = "THINSLICE_"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=ENV_PREFIX,
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+    )
+
+    host: str = "127.0.0.1"
+    """The address to listen on. Anything but loopback needs an API key."""
+    port: int = Field(8000, ge=0, le=65535)
+    """The port of `thinslice serve`."""
+    api_keys: Annotated[list[SecretStr], NoDecode] = []
+    """Keys that clients may present, separated by commas. `thinslice key` makes one."""
+    worker: bool = True
+    """Whether `thinslice serve` also runs a worker. Without one it loads no model."""
+    worker_port: int | None = Field(default=None, ge=0, le=65535)
+    """A port on which `thinslice worker` serves its health and metrics."""
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("thinslice"))
+    """The folder for the database, stored videos and uploads in transit."""
+    database_url: SecretStr | None = None
+    """`postgresql://user:password@host/database`, in place of SQLite in the data folder."""
+    storage_url: str | None = None
+    """`s3://bucket/prefix` or a shared folder, in place of the data folder's `files`."""
+
+    model: Path | None = None
+    """A folder that `thinslice train` wrote, in place of the bundled model."""
+    encoders: Path | None = None
+    """A folder that holds the encoders, in place of downloads from the model hub."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where the model runs: `cpu`, `cuda`, or `auto` for CUDA when it is there."""
+    runtime: Literal["auto", "torch", "torch-fp32", "onnx"] = "auto"
+    """What runs the encoders: `torch`, `torch-fp32`, `onnx`, or `auto` for the fastest here."""
+
+    max_upload_bytes: int = Field(500_000_000, gt=0)
+    """The largest video file."""
+    max_seconds: float = Field(Limits.max_seconds, gt=0)
+    """The longest video."""
+    max_pixels: int = Field(Limits.max_pixels, gt=0)
+    """The largest frame, as width times height."""
+    max_table_bytes: int = Field(10_000_000, gt=0)
+    """The largest label table, packed or unpacked."""
+    max_domain_clips: int = Field(1000, gt=0)
+    """The most clips in one domain."""
+    max_queue: int = Field(100, gt=0)
+    """The most unfinished predictions, and the most unfinished domain jobs, before 429."""
+    wait_seconds: float = Field(60.0, ge=0)
+    """How long a posted prediction is waited for before the reply is 202."""
+    stall_seconds: float = Field(Limits.stall_seconds, gt=0)
+    """How long an upload or a decoder may make no progress before it is stopped."""
+    drain_seconds: float = Field(60.0, ge=0)
+    """After SIGTERM, how long open requests, and then running jobs, get to finish."""
+    alignment_seconds: float = Field(86_400.0, ge=0)
+    """How long a prediction's transcript and face boxes are kept. 0 never stores them."""
+
+    webhook_urls: Annotated[list[HttpUrl], NoDecode] = []
+    """Endpoints that are told of finished predictions and domain jobs, separated by commas."""
+    webhook_secret: SecretStr | None = None
+    """The secret that signs webhooks. `thinslice key --webhook` makes one."""
+    webhook_retry_seconds: float = Field(5.0, gt=0)
+    """The wait before a webhook's first retry. Each later wait is three times as long."""
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least severe log line that is written: `debug`, `info`, `warning` or `error`."""
+
+    @field_validator("api_keys", "webhook_urls", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return [item.strip() for item in value.split(",") if item.strip()]
+        return value
+
+    @field_validator("data_dir", "model", "encoders")
+    @classmethod
+    def _absolute(cls, value: Path | None) -> Path | None:
+        return value and value.expanduser().absolute()
+
+    @model_validator(mode="after")
+    def _check_webhooks(self) -> Self:
+        if self.webhook_urls and not self.webhook_secret:
+            raise ValueError(
+                "Webhooks are signed: set THINSLICE_WEBHOOK_SECRET to the output of "
+                "`thinslice key --webhook`."
+            )
+        if any(url.username or url.password for url in self.webhook_urls):
+            raise ValueError("A webhook URL can't hold a user or password: verify its signature.")
+        return self
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_seconds, self.max_pixels, self.stall_seconds)

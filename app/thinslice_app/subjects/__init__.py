@@ -1,0 +1,1 @@
+"""Each person's profile across their clips, and their erasure."""

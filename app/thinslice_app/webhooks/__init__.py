@@ -1,0 +1,1 @@
+"""Telling the operator's endpoints that a job has ended."""

@@ -1,0 +1,17 @@
+"""The requests that the service sends, described for the OpenAPI document."""
+
+from fastapi import APIRouter
+
+from thinslice_app.webhooks.schemas import DomainEvent, PredictionEvent
+
+router = APIRouter(tags=["webhooks"], generate_unique_id_function=lambda route: route.name)
+
+
+@router.post("prediction")
+def prediction_finished(event: PredictionEvent) -> None:
+    """Sent to each configured endpoint, signed as Standard Webhooks. Answer with any 2xx."""
+
+
+@router.post("domain")
+def domain_job_finished(event: DomainEvent) -> None:
+    """Sent to each configured endpoint, signed as Standard Webhooks. Answer with any 2xx."""

@@ -1,0 +1,114 @@
+"""A PostgreSQL server and an S3 server of the tests' own, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import psycopg
+from tests.service.server import unique, until
+
+S3_ACCOUNT = {
+    "AWS_ACCESS_KEY_ID": "test",
+    "AWS_SECRET_ACCESS_KEY": "test",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "NO_PROXY": "127.0.0.1",
+    "no_proxy": "127.0.0.1",
+}
+
+
+def postgres_folder():
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=0
+    )
+    return Path(found).resolve().parent if found else None
+
+
+def missing():
+    """What of the two servers, and of the client for S3, isn't installed."""
+    modules = [name for name in ("moto", "flask", "s3fs") if not find_spec(name)]
+    return modules + ([] if postgres_folder() else ["PostgreSQL"])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Postgres:
+    def __init__(self):
+        self._folder, self._port = tempfile.mkdtemp(), free_port()
+        self._user = "nobody" if os.geteuid() == 0 else None  # it won't run as root
+        if self._user:
+            shutil.chown(self._folder, self._user)
+
+    def _run(self, program, *arguments):
+        command = [postgres_folder() / program, "-D", self._folder, *arguments]
+        subprocess.run(
+            command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
+        )
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -N 200"
+        self._run("pg_ctl", "-o", options, "-l", f"{self._folder}/log", "-w", "start")
+
+    def stop(self):
+        self._run("pg_ctl", "-m", "fast", "-w", "stop")
+
+    def __enter__(self):
+        self._run("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def new_database(self):
+        name, server = unique("db"), f"postgresql://test@127.0.0.1:{self._port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
+            conn.execute(f'CREATE DATABASE "{name}"')
+        return f"{server}/{name}"
+
+
+class S3:
+    def __init__(self, port):
+        import boto3
+
+        url = f"http://127.0.0.1:{port}"
+        self.env = S3_ACCOUNT | {"AWS_ENDPOINT_URL": url}
+        self._client = boto3.client(
+            "s3", "us-east-1", endpoint_url=url, aws_access_key_id="t", aws_secret_access_key="t"
+        )
+
+    def new_bucket(self):
+        self._client.create_bucket(Bucket=(name := unique("bucket")))
+        return f"s3://{name}/videos"
+
+    def keys(self, url):
+        listing = self._client.list_objects_v2(Bucket=url.split("/")[2])
+        return [item["Key"] for item in listing.get("Contents", [])]
+
+
+@contextmanager
+def s3_server():
+    port = free_port()
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        until(listening)
+        yield S3(port)
+    finally:
+        process.kill()
+        process.wait()

@@ -1,0 +1,205 @@
+import numpy as np
+import pytest
+from tests.service.cheap import PEOPLE, clip, make_model
+from tests.service.server import SHIFT, code_of, scores_of, shots, table, unique, until
+
+STRANGER = 300
+
+
+def offset(server, name):
+    prediction = server.predict(clip(STRANGER), domain=name)
+    return scores_of(prediction) - PEOPLE.scores[STRANGER], prediction["model"]["version"]
+
+
+def sources_of(version):
+    return [row["source"] for row in version["report"]["similarity"] if row["kind"] == "domain"]
+
+
+def test_a_domain_is_fitted_reported_and_used(service):
+    name, form = unique(), shots(range(10))
+    form["videos"]["p9.mp4"] = b"text"
+    domain = service.fit(name, **form)
+    assert (domain["state"], domain["active_version"], domain["clips"]) == ("ready", 1, 10)
+    assert (domain["job"]["clips_done"], domain["job"]["version"]) == (10, 1)
+    report = domain["versions"][0]["report"]
+    assert report["clips"]["set_aside"] == [
+        {"name": "p9.mp4", "reason": "The file is not a video."}
+    ]
+    assert all(error["after"] < error["before"] for error in report["errors"].values())
+    assert report["terms"] == "Tests only."
+    np.testing.assert_allclose(offset(service, name)[0], SHIFT, atol=0.07)
+    assert domain in service.get("/v1/domains")["items"]
+
+    mended = service.fit(name, videos={"p9.mp4": clip(9)}, add=True)
+    assert mended["versions"][1]["report"]["clips"]["labelled"] == 10
+    assert mended["versions"][0]["report"] == report
+
+
+def test_a_few_clips_with_no_labels_keep_the_base_model(service):
+    name = unique()
+    report = service.fit(name, videos=shots(range(4))["videos"])["versions"][0]["report"]
+    assert (report["method"], report["adapted"]) == ("base", False)
+    np.testing.assert_allclose(offset(service, name)[0], 0, atol=1e-4)
+
+
+def test_corrected_labels_make_a_version_that_can_be_rolled_back(service):
+    name = unique()
+    service.fit(name, **shots(range(10)))
+    reads = len(service.reads)
+    service.fit(name, labels=shots(range(10), -SHIFT)["labels"], add=True)
+    assert len(service.reads) == reads
+    for number, sign in ((2, -1), (1, 1), (2, -1)):
+        chosen = service.http.put(f"/v1/domains/{name}/active-version", json={"version": number})
+        assert chosen.json()["active_version"] == number
+        moved, version = offset(service, name)
+        assert version == number
+        np.testing.assert_allclose(moved, sign * SHIFT, atol=0.07)
+    absent = service.http.put(f"/v1/domains/{name}/active-version", json={"version": 3})
+    assert code_of(absent) == (404, "unknown_version")
+
+
+def test_predictions_flow_on_the_old_version_while_a_job_runs_and_after_its_cancel(service, gate):
+    name = unique()
+    service.fit(name, **shots(range(5)))
+    job_id = service.start_fit(name, **shots([150, 151], gate=str(gate)), add=True)
+    until(lambda: 150 in service.reads)
+    assert service.job(job_id)["stage"] == "encoding"
+    assert offset(service, name)[1] == 1
+    assert service.http.post(f"/v1/jobs/{job_id}/cancel").json()["status"] == "canceled"
+    gate.touch()
+    service.fit(unique(), **shots(range(3)))  # runs only once the canceled job has let go
+    assert 151 not in service.reads
+    assert [v["version"] for v in service.get(f"/v1/domains/{name}")["versions"]] == [1]
+
+
+def test_a_domain_that_is_not_ready_is_an_error(service, gate):
+    name = unique()
+    videos = {"a": clip(1, gate=str(gate)), "b": b"text", "c": b"more text"}
+    job_id = service.start_fit(name, videos=videos)
+    assert service.get(f"/v1/domains/{name}")["state"] == "pending"
+    assert code_of(service.post_clip(clip(), domain=name)) == (409, "domain_not_ready")
+    gate.touch()
+    assert service.ended(job_id)["error"]["code"] == "too_few_clips"
+    assert service.get(f"/v1/domains/{name}")["state"] == "failed"
+    assert code_of(service.post_clip(clip(), domain=name)) == (409, "domain_not_ready")
+
+
+def test_jobs_of_one_domain_publish_in_the_order_they_came(service, gate):
+    name = unique()
+    jobs = [service.start_fit(name, **shots(range(3), gate=str(gate)))]
+    jobs += [service.start_fit(name, **shots([person]), add=True) for person in (3, 4)]
+    gate.touch()
+    assert [service.ended(job_id)["version"] for job_id in jobs] == [1, 2, 3]
+    versions = service.get(f"/v1/domains/{name}")["versions"]
+    assert [len(version["report"]["clips"]["used"]) for version in versions] == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("form", "code"),
+    [
+        (shots(range(2)), "too_few_clips"),
+        (shots(range(3)) | {"labels": shots(range(1, 4))["labels"]}, "invalid_labels"),
+        (shots(range(3), subjects={"p0.mp4": "x" * 300}), "invalid_labels"),
+        (shots(range(3)) | {"scale": "high"}, "invalid_scale"),
+        (shots(range(3)) | {"method": "magic"}, "invalid_method"),
+        (shots(range(3)) | {"sources": "nowhere"}, "unknown_source"),
+    ],
+)
+def test_a_bad_registration_stores_nothing(service, form, code):
+    name, before = unique(), service.stored
+    assert code_of(service.post_domain(name, **form)) == (422, code)
+    assert code_of(service.http.get(f"/v1/domains/{name}")) == (404, "unknown_domain")
+    assert service.stored == before
+
+
+def test_table_faults_are_listed_by_row_and_column(on_sqlite):
+    labels = b"video,O,C,E,A,N\np0,1,2,3,4,5\np1,1,9,3,4,5\np2,1,2,3,4,0\n"
+    form = {"videos": shots(range(3))["videos"], "scale": "1-5"}
+    errors = on_sqlite.post_domain(unique(), labels=labels, **form).json()["errors"]
+    assert [(error["row"], error["column"]) for error in errors] == [(3, "C"), (4, "N")]
+    good = labels.replace(b",9,", b",,").replace(b",0\n", b",1\n")
+    video = on_sqlite.fit(unique(), labels=good, **form)["videos"][1]
+    assert list(video["labels"].values()) == [0, None, 0.5, 0.75, 1]
+
+
+def test_a_name_or_a_clip_is_never_overwritten(service):
+    name, headers = unique(), {"Idempotency-Key": unique()}
+    job_id = service.start_fit(name, **shots(range(3)), headers=headers)
+    before = service.stored
+    assert service.start_fit(name, **shots(range(3)), headers=headers) == job_id
+    assert code_of(service.post_domain(name, **shots(range(3)))) == (409, "domain_exists")
+    service.ended(job_id)
+    other = {"videos": {"p0.mp4": clip(8)}, "labels": table({"p0.mp4": [0.5] * 5})}
+    assert code_of(service.post_domain(name, **other, add=True)) == (422, "duplicate_video")
+    unlabelled = service.post_domain(name, {"new.mp4": clip(8)}, add=True)
+    assert code_of(unlabelled) == (422, "invalid_labels")
+    assert service.fit(name, **shots([0]), add=True)["clips"] == 3
+    assert service.stored == before
+
+
+def test_deleting_a_domain_removes_it_all_and_refits_those_it_fed(service):
+    source, fed, subject = unique(), unique(), unique()
+    before = service.stored
+    service.start_fit(source, **shots(range(20, 30)))
+    files = service.stored - before
+    assert sources_of(service.fit(fed, **shots(range(5)), sources=source)["versions"][0]) == [
+        source
+    ]
+    prediction = service.predict(clip(), domain=source, subject=subject)
+
+    assert service.http.delete(f"/v1/domains/{source}").status_code == 204
+    assert len(files) == 10
+    assert not files & service.stored
+    assert service.http.get(f"/v1/predictions/{prediction['id']}").status_code == 404
+    assert offset(service, fed)[1] == 2  # it waits for the refit
+    refitted = service.settled(fed)
+    [version] = refitted["versions"]
+    assert (version["reason"], sources_of(version), refitted["sources"]) == (
+        "source_deleted",
+        [],
+        [],
+    )
+    assert not service.holds(source)
+    assert not service.holds(subject)
+
+
+def test_a_prediction_whose_domain_is_deleted_fails(service, gate):
+    name = unique()
+    service.fit(name, **shots(range(3)))
+    prediction_id = service.enqueue(clip(gate=str(gate)), domain=name)
+    service.http.delete(f"/v1/domains/{name}")
+    gate.touch()
+    assert service.ended(prediction_id)["error"]["code"] == "unknown_domain"
+
+
+def test_a_new_base_model_refits_the_active_version_and_its_sources(new_server, tmp_path, gate):
+    server = new_server().start()
+    server.fit("fed", **shots(range(10)))
+    gate.touch()
+    server.fit("source", **shots(range(20, 25), gate=str(gate)))
+    server.fit("fed", sources="source", add=True)
+    server.fit("fed", labels=shots(range(10), -SHIFT)["labels"], add=True)
+    server.http.put("/v1/domains/fed/active-version", json={"version": 2})
+    server.predict(clip(1), subject="ann")
+    server.kill()
+    gate.unlink()
+
+    server.start(model=make_model(tmp_path / "second", "second"))
+    assert server.get("/v1/model")["id"] == "second"
+    assert code_of(server.post_clip(clip(), domain="fed")) == (409, "domain_not_ready")
+    gate.touch()
+    *old, new = server.settled("fed")["versions"]
+    assert (new["model_id"], new["reason"], new["active"]) == ("second", "model_changed", True)
+    assert sources_of(new) == ["source"]
+    assert not any(version["usable"] for version in old)
+    np.testing.assert_allclose(offset(server, "fed")[0], SHIFT, atol=0.07)
+    outdated = server.http.put("/v1/domains/fed/active-version", json={"version": 2})
+    assert code_of(outdated) == (409, "version_outdated")
+
+    assert server.get("/v1/subjects/ann")["current"] is False
+    server.predict(clip(2), subject="ann")
+    ann = server.get("/v1/subjects/ann")
+    assert [(p["model"]["id"], p["clips"]) for p in (ann, *ann["others"])] == [
+        ("second", 1),
+        ("first", 1),
+    ]
