@@ -53,6 +53,11 @@ def test_a_brief_close_up_does_not_outweigh_the_one_who_stays():
     assert followed.others
 
 
+def test_someone_who_walks_in_is_noticed():
+    alone, joined = frame((ONE, 0.3, 340)), frame((ONE, 0.3, 340), (OTHER, 0.55, 300))
+    assert follow(alone, alone, joined, alone)[1].others
+
+
 def test_people_who_change_places_are_told_apart():
     before, after = (frame((ONE, x, 350), (OTHER, 1 - x, 240)) for x in (0.25, 0.75))
     assert follow(before, after, before)[0] == near(0.25, 0.75, 0.25)

@@ -4,8 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+from PIL import Image
+
 from thinslice.faces.detect import Face, find_faces
-from thinslice.traits import Pixels
+from thinslice.traits import Floats, Pixels
 
 SMALLEST = 70  # pixels; the detector misses smaller faces
 # Whole frames are searched at these numbers of pixels. Time goes with the number.
@@ -19,6 +22,8 @@ CLOSE_SIZE = 110  # pixels; every face is measured at this size, whatever the vi
 CLOSE_REACH = 1.1  # face sizes around it
 SURE = 0.2  # patterns in backgrounds hardly ever reach this confidence
 MAX_FACES = 4
+OUTLINE, MOVED = (24, 24), 16  # cells of a frame, and the change of level that counts in one
+BODY = 1.4  # face sizes to each side
 
 
 class Search:
@@ -28,18 +33,26 @@ class Search:
         self._progress = progress
         self._known: list[Face] = []  # in frame heights, as the size may change
         self._lost_at = self._fine_at = -math.inf
+        self._outline = np.full(OUTLINE, np.inf)  # of the last frame searched whole
 
     def faces(self, time: float, picture: Pixels) -> list[Face]:
         """The largest come first."""
         height, width = picture.shape[:2]
-        if picture[::4, ::4, 1].std() < 2:
+        green = picture[::4, ::4, 1]
+        if green.std() < 2:
             return []
+        outline = np.asarray(Image.fromarray(green).resize(OUTLINE, Image.Resampling.BOX), float)
         ladder = sorted({min(MAX_ZOOM, math.sqrt(size / (width * height))) for size in LADDER})
         medium = ladder[min(1, len(ladder) - 1)]
         found = _confirm(picture, [_scaled(face, height) for face in self._known], [])
-        searched = 0.0
+        # Where nothing but the known people has moved, the last coarse search still holds.
+        searched = ladder[0] if self._unchanged(outline, found, width) else 0.0
+        if not searched:
+            self._outline = outline
         while True:
-            if sure := [face.size for face in found if face.confidence >= SURE]:
+            # A doubtful face that is large is nearly always real, and only turned or shaded.
+            large = SMALLEST / ladder[0]
+            if sure := [f.size for f in found if f.confidence >= SURE or f.size >= large]:
                 finest = ladder[-1] if time - self._fine_at >= COMPANIONS_EVERY else ladder[0]
                 scale = min(finest, max(ladder[0], SMALLEST / (COMPANION * max(sure))))
             else:
@@ -59,8 +72,16 @@ class Search:
             self._known = [_scaled(face, 1 / height) for face in found]
         return found
 
+    def _unchanged(self, outline: Floats, found: list[Face], width: int) -> bool:
+        columns = (np.arange(OUTLINE[0]) + 0.5) * width / OUTLINE[0]
+        away = np.ones(len(columns), bool)
+        for face in found:
+            away &= np.abs(columns - face.x) > BODY * face.size
+        moved = np.abs(outline - self._outline)[:, away] > MOVED
+        return bool(found) and away.mean() > 0.25 and moved.sum() <= 2
 
-def overlap(one: Face, other: Face) -> bool:
+
+def _overlap(one: Face, other: Face) -> bool:
     return math.hypot(one.x - other.x, one.y - other.y) < 0.5 * max(one.size, other.size)
 
 
@@ -68,7 +89,7 @@ def _confirm(picture: Pixels, guesses: Sequence[Face], found: list[Face]) -> lis
     """`found`, and the new faces that a close look at the guesses shows."""
     found = list(found)
     for guess in guesses:
-        if any(overlap(guess, face) and face.confidence >= SURE for face in found):
+        if any(_overlap(guess, face) and face.confidence >= SURE for face in found):
             continue
         face = _look_closely(picture, guess)
         if face and not 0.87 < face.size / guess.size < 1.15:
@@ -76,9 +97,9 @@ def _confirm(picture: Pixels, guesses: Sequence[Face], found: list[Face]) -> lis
         if not face and guess.confidence >= SURE:
             face = guess
         if face and not any(
-            overlap(face, old) and old.confidence >= face.confidence for old in found
+            _overlap(face, old) and old.confidence >= face.confidence for old in found
         ):
-            found = [old for old in found if not overlap(face, old)] + [face]
+            found = [old for old in found if not _overlap(face, old)] + [face]
     return found
 
 

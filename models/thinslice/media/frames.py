@@ -1,6 +1,5 @@
 """The frames on show at given moments, for as little decoding as they allow."""
 
-import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
@@ -10,6 +9,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
+from thinslice.cores import usable_cores
 from thinslice.limits import Limits
 from thinslice.media import refusals
 from thinslice.media.container import open_container, packets
@@ -24,7 +24,7 @@ TRAIL = 2  # packets decoded after a wanted one, which may be half a frame or an
 LEAD = {"hevc": 8}
 # These can change their parameters at any key frame, so they must be shown each one.
 IN_BAND_PARAMETERS = ("h264", "hevc")
-THREADS = min(4, max(1, (os.cpu_count() or 1) // 4))
+THREADS = min(4, max(1, usable_cores() // 4))  # the encoders need the cores more
 
 
 def pictures_at(
