@@ -2,7 +2,7 @@
 
     python -m benchmarks.decoding CORPUS/originals
 
-Needs no model. Times are the CPU seconds of one decoder process, so other work disturbs them little.
+Needs no model. Times in the table are the CPU seconds of one decoder process.
 """
 
 import argparse

@@ -33,6 +33,7 @@ HEVC = {
     "codec": "libx265",
     "options": {"preset": "ultrafast", "crf": "18", "x265-params": "log-level=none"},
 }
+SPEECH = Path(__file__).with_name("speech")
 KINDS = {}
 
 
@@ -50,6 +51,11 @@ def named(*starts):
 
 def code_of(name):
     return name.split(".")[0].split("-")[1]
+
+
+def shift_of(name):
+    """How much later than in the original each word is."""
+    return LATE if "late-sound" in name else -TRIM if "trimmed" in name else 0
 
 
 def build(name, source, folder):
@@ -240,6 +246,11 @@ kind("warn-no_speech-no-track.mp4")(lambda source, path: write(path, source))
 sound_kind("warn-no_speech-silent.mp4", lambda voice: 0 * voice)
 sound_kind("warn-no_speech-music.mp4", music)
 sound_kind("warn-no_speech-noise.mp4", noise)
+for language in "de", "es":
+    sound_kind(
+        f"warn-not_english-{language}.mp4",
+        lambda voice, name=language: np.resize(voice_of(SPEECH / f"{name}.opus"), len(voice)),
+    )
 picture_kind("warn-no_face-blank.mp4", GREY)
 picture_kind("warn-no_face-room.mp4", "crop=iw/6:ih/2:0:0,scale=480:360,setsar=1")
 

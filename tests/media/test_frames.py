@@ -44,9 +44,12 @@ def x264(settings):
         ("hevc.mp4", {**odd.HEVC, "options": {"x265-params": "log-level=none:keyint=24"}}),
         ("mpeg2.mpg", odd.quality("mpeg2video", b_frames=2)),
         ("vp9.webm", odd.VP9),
+        ("av1.mp4", {"codec": "libsvtav1", "options": {"preset": "12", "g": "33"}}),
     ],
 )
-def test_skipping_gives_exactly_the_frame_on_show(name, video, tmp_path):
+@pytest.mark.parametrize("threads", [1, 4])
+def test_skipping_gives_exactly_the_frame_on_show(name, video, threads, tmp_path, monkeypatch):
+    monkeypatch.setattr("thinslice.media.frames.THREADS", threads)
     path = write(tmp_path / name, Video(frames_from(numbered(), FRAME_RATE), **video))
     wanted = [0, 14, 15, 15, 47, 100, 101, 158, 191, 239]
     moments = [(number + 0.5) / FRAME_RATE for number in wanted]

@@ -98,7 +98,11 @@ def test_the_declared_size_is_limited(sample_clip):
 @pytest.mark.parametrize(
     ("extension", "video"), [("ts", {}), ("ts", odd.HEVC), ("webm", odd.VP8), ("webm", odd.VP9)]
 )
-def test_a_size_that_grows_midway_is_limited(extension, video, side, tmp_path):
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_size_that_grows_midway_is_limited(
+    extension, video, side, threads, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("thinslice.media.frames.THREADS", threads)
     path = tmp_path / f"a.{extension}"
     live = {"live": "1"} if extension == "webm" else None
     parts = [

@@ -8,7 +8,6 @@ from tests.media.writing import Audio, voice_of, write
 from thinslice.limits import Limits
 from thinslice.media.sound import RATE, read_sound
 
-SHIFTS = {"late-sound": odd.LATE, "trimmed": -odd.TRIM}
 GAINS = {"same-quiet.mp4": 10 ** (-18 / 20), "same-very-quiet.mov": 0.01}
 
 
@@ -32,7 +31,7 @@ def find(original, start, samples):
 def test_the_voice_is_kept_at_its_time_and_level(name, odd_file, original):
     samples = heard(odd_file(name))
     assert samples.dtype == np.float32
-    shift = next((shift for word, shift in SHIFTS.items() if word in name), 0)
+    shift = odd.shift_of(name)
     for start in 2, 9:  # either side of every join and gap
         time, gain = find(original, start, samples)
         assert time == pytest.approx(start + shift, abs=0.04)

@@ -115,12 +115,13 @@ class _Child:
             self._socket, theirs = socket.socketpair()
             self._replies = self._socket.makefile("rb")
             threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+            search_path = os.pathsep.join(map(str, sys.path))
             with theirs:
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-m", "thinslice.media.worker", *self._flags],
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
-                    env={**os.environ, **threads, "PYTHONPATH": os.pathsep.join(sys.path)},
+                    env={**os.environ, **threads, "PYTHONPATH": search_path},
                     start_new_session=True,  # out of reach of the terminal's Ctrl-C
                 )
         self._socket.settimeout(START_SECONDS)
