@@ -11,6 +11,8 @@ from thinslice.errors import InputError, ThinsliceError
 
 POSTGRES_DISK_FULL = "53100"
 PAST_A_LIMIT = ("too_long", "too_many_pixels", "labels_too_large")
+# SQLite reports a spent quota, and a full disk under its index, as failed writes.
+SQLITE_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -96,7 +98,7 @@ def outage(error: BaseException) -> Problem | None:
     cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
     if (
         getattr(cause, "errno", None) in NO_ROOM
-        or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(cause, "sqlite_errorcode", None) in SQLITE_NO_ROOM
         or getattr(cause, "sqlstate", None) == POSTGRES_DISK_FULL
     ):
         return disk_full()

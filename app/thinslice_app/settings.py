@@ -1,6 +1,7 @@
 """Everything an operator can set. docs/settings.md is generated from this class."""
 
 import ipaddress
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from thinslice.limits import Limits
 
 ENV_PREFIX = "THINSLICE_"
+WEBHOOK_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){5,}([A-Za-z0-9+/]{2,3}=?=?)?"
 
 
 def is_loopback(host: str) -> bool:
@@ -102,10 +104,11 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _check_webhooks(self) -> Self:
-        if self.webhook_urls and not self.webhook_secret:
+        secret = self.webhook_secret.get_secret_value() if self.webhook_secret else ""
+        if self.webhook_urls and not re.fullmatch(WEBHOOK_SECRET, secret):
             raise ValueError(
                 "Webhooks are signed: set THINSLICE_WEBHOOK_SECRET to the output of "
-                "`thinslice key --webhook`."
+                "`thinslice key --webhook`, or to any 16 or more random bytes in base64."
             )
         if any(url.username or url.password for url in self.webhook_urls):
             raise ValueError("A webhook URL can't hold a user or password: verify its signature.")

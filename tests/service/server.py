@@ -1,10 +1,12 @@
 """A service process on loopback, and the requests that tests make of it."""
 
 import csv
+import http.client
 import io
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -215,3 +217,20 @@ class Server:
         """The domain, once its latest job has ended."""
         self.ended(self.get(f"/v1/domains/{name}")["job"]["id"])
         return self.get(f"/v1/domains/{name}")
+
+
+def begin_upload(server, *headers):
+    """A connection on which a prediction's headers, and none of its body, have been sent."""
+    url = httpx.URL(server.url)
+    connection = socket.create_connection((url.host, url.port), timeout=60)
+    lines = ["POST /v1/predictions HTTP/1.1", "Host: localhost", *headers]
+    lines.append("Content-Type: multipart/form-data; boundary=b\r\n\r\n")
+    connection.sendall("\r\n".join(lines).encode())
+    return connection
+
+
+def reply_to(connection):
+    """The status and code of the problem that comes back."""
+    response = http.client.HTTPResponse(connection)
+    response.begin()
+    return response.status, json.load(response)["code"]

@@ -1,0 +1,88 @@
+import base64
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from standardwebhooks import Webhook
+from tests.service.cheap import clip
+from tests.service.server import code_of, shots, until
+
+SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
+
+
+class Receiver(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        status = self.server.statuses.get(self.path, 204)
+        self.server.seen.append((self.path, status, body, dict(self.headers)))
+        self.send_response(status)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+
+    do_GET = do_POST
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def receiver():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
+        server.seen, server.statuses = [], {}
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def server(new_server, receiver):
+    urls = [f"http://127.0.0.1:{receiver.server_port}{path}" for path in ("/a", "/b?token=t0k")]
+    options = {"webhook_secret": SECRET, "webhook_retry_seconds": 0.3}
+    return new_server(webhook_urls=",".join(urls), **options).start()
+
+
+def events(receiver, path, status=204):
+    """Each verified event that this path answered with this status, by its webhook id."""
+    return [
+        (headers["webhook-id"], Webhook(SECRET).verify(body, headers))
+        for seen_path, seen_status, body, headers in list(receiver.seen)
+        if (seen_path, seen_status) == (path, status)
+    ]
+
+
+def test_a_delivery_is_signed_follows_no_redirect_and_outlasts_failures_and_a_kill(
+    server, receiver
+):
+    receiver.statuses["/a"] = 500
+    prediction = server.predict(clip(says="zebra"), filename="zoë.mp4", subject="ann")
+    [(message_id, event)] = until(lambda: events(receiver, "/b?token=t0k"))
+    assert (event["type"], event["data"]) == ("prediction.succeeded", prediction)
+    until(lambda: events(receiver, "/a", 500))
+    receiver.statuses["/a"] = 307
+    until(lambda: events(receiver, "/a", 307))
+    server.kill()
+    receiver.statuses.clear()
+    server.start()
+    assert until(lambda: events(receiver, "/a"))[0] == (message_id, event)
+    assert {path for path, *_ in receiver.seen} == {"/a", "/b?token=t0k"}
+    assert not any(b"zebra" in body for _, _, body, _ in receiver.seen)
+    assert not server.holds("t0k")
+
+
+def test_each_ending_is_delivered_unless_it_was_erased(server, receiver, gate):
+    receiver.statuses["/a"] = 500
+    server.predict(clip(9), subject="ann")
+    until(lambda: events(receiver, "/a", 500))
+    server.http.delete("/v1/subjects/ann")
+    receiver.statuses.clear()
+
+    expected = {
+        "domain.succeeded": server.fit("hooked", **shots(range(3)))["job"]["id"],
+        "prediction.failed": server.enqueue(b"text"),
+        "prediction.canceled": server.enqueue(clip(gate=str(gate))),
+    }
+    server.http.post(f"/v1/jobs/{expected['prediction.canceled']}/cancel")
+    until(lambda: len(events(receiver, "/a")) >= 3)
+    assert {event["type"]: event["data"]["id"] for _, event in events(receiver, "/a")} == expected
+    asked = server.post_clip(clip(), webhook=f"http://127.0.0.1:{receiver.server_port}/c")
+    assert code_of(asked) == (422, "invalid_request")
