@@ -4,6 +4,7 @@ import typer
 
 from thinslice_app.cli.predict import predict
 from thinslice_app.cli.serve import key, serve, worker
+from thinslice_app.cli.train import evaluate, train
 
 app = typer.Typer(
     help="Apparent Big Five personality from short video. "
@@ -12,5 +13,5 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, worker, predict, key):
+for command in (serve, worker, predict, train, evaluate, key):
     app.command()(command)

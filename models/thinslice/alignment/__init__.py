@@ -1,0 +1,1 @@
+"""From sound to timed words, and from words to units."""

@@ -1,0 +1,113 @@
+"""Words and their times, by Wav2Vec2's CTC head; and whether they are English speech at all."""
+
+import json
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import soxr
+import torch
+from scipy.special import softmax
+
+from thinslice.encoders.base import Towers
+from thinslice.encoders.checkpoints import Checkpoint
+from thinslice.encoders.speech_tower import SpeechTower
+from thinslice.features import Track, Utterance, Word
+from thinslice.media.sound import RATE
+from thinslice.traits import Floats
+
+CHECKPOINT = Checkpoint(
+    "facebook/wav2vec2-base-960h",
+    "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
+    ("config.json", "model.safetensors", "vocab.json"),
+)
+MODEL_RATE = 16_000
+STEP = 0.02  # seconds for each of the model's outputs
+CONTEXT = 0.5  # seconds heard on each side of a window, so that no word is cut in two
+SILENCE = 1e-5  # of full scale: under the last bit of 16-bit sound
+
+# Where English, other speech, and music or noise part: see docs/architecture.md.
+LEAST_LETTERS = 8
+LETTERS_A_SECOND = 3.0
+SPEECH_CONFIDENCE = 0.6
+ENGLISH_CONFIDENCE = 0.83
+
+
+@dataclass(frozen=True)
+class Heard:
+    words: tuple[Word, ...]
+    confidence: float  # the mean probability of the letters written
+    states: Track
+
+
+class Recogniser:
+    def __init__(self, towers: Towers) -> None:
+        self._towers = towers
+        folder = CHECKPOINT.fetch(towers.runtime.encoders)
+        vocabulary = json.loads((folder / "vocab.json").read_bytes())
+        self._letters = {index: token.lower() for token, index in vocabulary.items()}
+        self._tower = towers.load(str(CHECKPOINT), self._build, torch.zeros(1, MODEL_RATE))
+
+    def _build(self) -> SpeechTower:
+        from transformers import Wav2Vec2ForCTC
+
+        return SpeechTower(CHECKPOINT.load(Wav2Vec2ForCTC, self._towers.runtime.encoders))
+
+    def listen(self, samples: Floats, start: float, end: float) -> Utterance | None:
+        """The speech between two times, or None where there is only silence, music or noise."""
+        own = samples[round(start * RATE) : round(end * RATE)]
+        if not len(own) or np.ptp(own) < SILENCE:
+            return None
+        heard = self.hear(samples, start, end)
+        if not is_speech(heard):
+            return None
+        english = heard.words if heard.confidence >= ENGLISH_CONFIDENCE else ()
+        return Utterance(start, end, english, own, heard.states, heard.words)
+
+    def hear(self, samples: Floats, start: float, end: float) -> Heard:
+        offset = max(0.0, start - CONTEXT)
+        sound = samples[round(offset * RATE) : round((end + CONTEXT) * RATE)]
+        sound = soxr.resample(sound, RATE, MODEL_RATE)
+        sound = (sound - sound.mean()) / sound.std()
+        # The model takes no attention mask, so padding changes its output. A clip is padded by
+        # its own length alone, to a half second, and shares a batch only with its like.
+        padded = np.pad(sound, (0, -len(sound) % (MODEL_RATE // 2)))
+        (output,) = self._towers.run(self._tower, [torch.from_numpy(padded)])
+        output = output[: int(len(sound) / MODEL_RATE / STEP)]
+        logits, states = np.split(output, [len(self._letters)], axis=1)
+        spelt = [
+            (Word(word.text, round(offset + word.start, 3), round(offset + word.end, 3)), sureness)
+            for word, sureness in self._spell(softmax(logits, axis=1))
+            if start <= offset + word.middle < end
+        ]
+        letters = [probability for _, sureness in spelt for probability in sureness]
+        return Heard(
+            tuple(word for word, _ in spelt),
+            float(np.mean(letters)) if letters else 0.0,
+            Track(offset + STEP * (np.arange(len(states)) + 0.5), states),
+        )
+
+    def _spell(self, probabilities: Floats) -> list[tuple[Word, list[float]]]:
+        """Greedy CTC decoding: each word, with the probability of each of its letters."""
+        best, sureness = probabilities.argmax(1), probabilities.max(1)
+        runs = [
+            (self._letters[token], list(steps))
+            for token, steps in groupby(range(len(best)), lambda step: int(best[step]))
+            if len(self._letters[token]) == 1  # not the blank, nor another <marker>
+        ]
+        words = []
+        for is_gap, group in groupby(runs, lambda run: run[0] == "|"):
+            if not is_gap:
+                letters, steps = zip(*group, strict=True)
+                word = Word("".join(letters), steps[0][0] * STEP, (steps[-1][-1] + 1) * STEP)
+                words.append((word, [float(sureness[run].max()) for run in steps]))
+        return words
+
+
+def is_speech(heard: Heard) -> bool:
+    """Speech in any language yields letters thick and fast. Music and noise yield a few, unsure."""
+    letters = sum(len(word.text) for word in heard.words)
+    if letters < LEAST_LETTERS or heard.confidence < SPEECH_CONFIDENCE:
+        return False
+    span = heard.words[-1].end - heard.words[0].start
+    return heard.confidence >= ENGLISH_CONFIDENCE or letters / span >= LETTERS_A_SECOND

@@ -1,0 +1,1 @@
+"""Frozen encoders, and the runtimes that run them."""

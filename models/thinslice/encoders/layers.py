@@ -1,0 +1,60 @@
+"""The transformer arithmetic that the picture and speech towers share. Needs only torch."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Dense(nn.Module):
+    """A linear layer with an optional GELU (`"tanh"` or `"none"`, as torch names its forms)."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, gelu: str | None = None) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(weight.contiguous(), requires_grad=False)
+        self.bias = None if bias is None else nn.Parameter(bias, requires_grad=False)
+        self.gelu = gelu
+        self.packed: Tensor | None = None
+
+    @classmethod
+    def of(cls, linear: nn.Linear, gelu: str | None = None) -> "Dense":
+        return cls(linear.weight, linear.bias, gelu)
+
+    def pack(self) -> None:
+        """Lay the weights out for oneDNN, once. On AMD this doubles float32's speed."""
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
+        del self.weight
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.packed is not None:
+            fused = "gelu" if self.gelu else "none"
+            return torch.ops.mkldnn._linear_pointwise(
+                x, self.packed, self.bias, fused, [], self.gelu or ""
+            )
+        x = functional.linear(x, self.weight, self.bias)
+        return functional.gelu(x, approximate=self.gelu) if self.gelu else x
+
+
+class Attention(nn.Module):
+    """Self-attention from a transformers layer, with its three projections as one."""
+
+    def __init__(self, source: Any) -> None:
+        super().__init__()
+        self.heads, self.width = source.num_heads, source.head_dim
+        scale = self.width**-0.5
+        q, k, v = source.q_proj, source.k_proj, source.v_proj
+        self.qkv = Dense(
+            torch.cat([q.weight * scale, k.weight, v.weight]),
+            torch.cat([q.bias * scale, k.bias, v.bias]),
+        )
+        self.out = Dense.of(source.out_proj)
+
+    def forward(self, x: Tensor) -> Tensor:
+        q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, self.width)).permute(2, 0, 3, 1, 4)
+        if x.dtype == torch.bfloat16 or torch.jit.is_tracing():
+            # torch's fused CPU kernel takes twice as long in BF16.
+            mixed = (q @ k.transpose(-1, -2)).softmax(-1) @ v
+        else:
+            mixed = functional.scaled_dot_product_attention(q, k, v, scale=1.0)
+        return self.out(mixed.transpose(1, 2).flatten(2))

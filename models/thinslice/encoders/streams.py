@@ -1,0 +1,49 @@
+"""A recipe's encoders, loaded and run together."""
+
+from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
+
+from thinslice.encoders.base import Encoder, PictureEncoder, SpeechEncoder, Towers
+from thinslice.errors import SetupError
+from thinslice.features import Portrait, Track, Utterance
+from thinslice.recipes import Stream
+
+# Imported only when a recipe names them.
+ENCODERS = {
+    "siglip": "siglip:Siglip",
+    "voice_statistics": "voice:VoiceStatistics",
+    "speech_states": "voice:SpeechStates",
+    "word_embeddings": "words:WordEmbeddings",
+    "pace": "words:Pace",
+}
+
+
+class Streams:
+    def __init__(self, streams: Mapping[str, Stream], towers: Towers) -> None:
+        self._encoders = {name: _load(stream, towers) for name, stream in streams.items()}
+
+    def see(self, portraits: Sequence[Portrait]) -> dict[str, Track]:
+        return {
+            name: encoder.encode(portraits) if portraits else Track.of([], [])
+            for name, encoder in self._encoders.items()
+            if isinstance(encoder, PictureEncoder)
+        }
+
+    def hear(self, utterance: Utterance | None) -> dict[str, Track]:
+        tracks = {}
+        for name, encoder in self._encoders.items():
+            if isinstance(encoder, SpeechEncoder):
+                tracks[name] = Track.of([], [])
+                reads_words = encoder.stream.modality == "words"
+                if utterance and (utterance.words if reads_words else utterance.voiced):
+                    tracks[name] = encoder.encode(utterance)
+        return tracks
+
+
+def _load(stream: Stream, towers: Towers) -> Encoder:
+    if stream.encoder not in ENCODERS:
+        raise SetupError(
+            "model_mismatch",
+            f"This release has no {stream.encoder!r} encoder. It has: {', '.join(ENCODERS)}.",
+        )
+    return resolve_name(f"thinslice.encoders.{ENCODERS[stream.encoder]}")(stream, towers)

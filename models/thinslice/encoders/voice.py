@@ -1,0 +1,89 @@
+"""The voice: MFCC and spectral statistics, and the recogniser's hidden states."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from thinslice.encoders.base import SpeechEncoder
+from thinslice.features import Track, Utterance, Word
+from thinslice.media.sound import RATE
+from thinslice.traits import Floats
+
+FRAME, HOP = 2048, 512
+FREQUENCIES = fft.rfftfreq(FRAME, 1 / RATE).astype(np.float32)
+SPAN = 7.0
+
+
+class VoiceStatistics(SpeechEncoder):
+    """Option `grain`: `"span"` for means over 7 seconds, or `"word"` for each word's own."""
+
+    def encode(self, utterance: Utterance) -> Track:
+        assert utterance.samples is not None
+        frames = frame_statistics(utterance.samples)
+        by_word = self.stream.options.get("grain", "span") == "word"
+        return _means(
+            Track(utterance.start + frames.times, frames.vectors),
+            utterance.voiced if by_word else _spans(utterance),
+        )
+
+
+class SpeechStates(SpeechEncoder):
+    """The recogniser's hidden states over each word: a high-level voice stream at no cost."""
+
+    def encode(self, utterance: Utterance) -> Track:
+        assert utterance.states is not None
+        return _means(utterance.states, utterance.voiced)
+
+
+def frame_statistics(samples: Floats) -> Track:
+    """For every 23 ms: mean chroma, spectral centroid, bandwidth and roll-off, the zero-crossing
+    rate, and MFCC 2 to 20. Loudness and MFCC 1 are left out, as they follow the microphone's gain.
+
+    These are librosa's features at its defaults, which the tests pin. librosa itself compiles for
+    20 s on first use, and then takes 2 s and 200 MB to load.
+    """
+    frames = sliding_window_view(np.pad(samples / np.abs(samples).max(), FRAME // 2), FRAME)[::HOP]
+    # Digital silence is a gap in the recording, and has no spectrum.
+    sounding = np.flatnonzero(np.abs(frames).max(1) > 1e-5)
+    frames = frames[sounding].astype(np.float32)
+    size = np.abs(fft.rfft(frames * np.hanning(FRAME + 1)[:-1].astype(np.float32))) + 1e-12
+    share = size / size.sum(1, keepdims=True)
+    centroid = share @ FREQUENCIES
+    bandwidth = np.sqrt((share * (FREQUENCIES - centroid[:, None]) ** 2).sum(1))
+    rolloff = FREQUENCIES[(share.cumsum(1) >= 0.85).argmax(1)]
+    crossings = np.diff(frames < -1e-10).sum(1) / FRAME
+    chroma, mel = (size**2 @ filters for filters in _filters())
+    decibels = 10 * np.log10(np.maximum(mel, 1e-8 * mel.max()))
+    mfcc = fft.dct(decibels, norm="ortho")[:, 1:20]
+    columns = chroma.mean(1) / chroma.max(1), centroid, bandwidth, rolloff, crossings, mfcc
+    return Track(sounding * HOP / RATE, np.column_stack(columns).astype(np.float32))
+
+
+@cache
+def _filters() -> tuple[Floats, Floats]:
+    from transformers.audio_utils import chroma_filter_bank, mel_filter_bank
+
+    mel = mel_filter_bank(len(FREQUENCIES), 128, 0, RATE / 2, RATE, "slaney", "slaney")
+    return chroma_filter_bank(FRAME, 12, RATE).T.astype(np.float32), mel.astype(np.float32)
+
+
+def _spans(utterance: Utterance) -> tuple[Word, ...]:
+    """Stretches of 7 seconds that cover the speech, leaving out a quiet start or end."""
+    first = max(utterance.start, utterance.voiced[0].start - 0.5)
+    last = min(utterance.end, utterance.voiced[-1].end + 0.5)
+    length = min(SPAN, last - first)
+    starts = np.linspace(first, last - length, max(1, round((last - first) / SPAN))).tolist()
+    spans = [Word("", start, start + length) for start in starts]
+    return tuple(
+        span
+        for span in spans
+        if any(word.start < span.end and span.start < word.end for word in utterance.voiced)
+    )
+
+
+def _means(frames: Track, spans: tuple[Word, ...]) -> Track:
+    parts = {span.middle: frames.between(span.start, span.end) for span in spans}
+    means = {time: part.vectors.mean(0) for time, part in parts.items() if len(part)}
+    return Track.of(list(means), list(means.values()))

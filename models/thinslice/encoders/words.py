@@ -1,0 +1,78 @@
+"""The words: each one's embedding in its sentence, and how fast they come."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from thinslice.encoders.base import SpeechEncoder, Towers
+from thinslice.features import Track, Utterance
+from thinslice.recipes import Stream
+
+MOST_TOKENS = 512
+
+
+class TextTower(nn.Module):
+    """Padded token ids -> a vector for each token, read in context or from the embedding table."""
+
+    def __init__(self, model: Any, context: bool) -> None:
+        super().__init__()
+        self.context, self.pad = context, model.config.pad_token_id
+        self.model = model if context else model.get_input_embeddings()
+
+    def forward(self, ids: Tensor) -> Tensor:
+        if not self.context:
+            return self.model(ids).float()
+        x = self.model.embeddings(ids)
+        mask = (ids == self.pad)[:, None, None].to(x.dtype) * -1e4
+        for layer in self.model.encoder.layer:
+            x = layer(x, attention_mask=mask)
+        return x.float()
+
+
+class WordEmbeddings(SpeechEncoder):
+    """Any encoder of BERT's family. Option `context = false` reads its embedding table alone."""
+
+    def __init__(self, stream: Stream, towers: Towers) -> None:
+        super().__init__(stream, towers)
+        folder = self.checkpoint.fetch(towers.runtime.encoders)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        pad = next(
+            id for id in map(self.tokenizer.token_to_id, ("[PAD]", "<pad>")) if id is not None
+        )
+        self.tokenizer.enable_padding(pad_id=pad, pad_to_multiple_of=16)
+        self.tokenizer.enable_truncation(MOST_TOKENS)
+        example = torch.tensor([self.tokenizer.encode("hello").ids])
+        self.tower = towers.load(f"{self.checkpoint} {stream.options}", self._build, example)
+
+    def _build(self) -> TextTower:
+        from transformers import AutoModel
+
+        model = self.checkpoint.load(
+            AutoModel,
+            self.towers.runtime.encoders,
+            add_pooling_layer=False,
+            attn_implementation="eager",
+        )
+        return TextTower(model, self.stream.options.get("context", True))
+
+    def encode(self, utterance: Utterance) -> Track:
+        tokens = self.tokenizer.encode(
+            [word.text for word in utterance.words], is_pretokenized=True
+        )
+        (vectors,) = self.towers.run(self.tower, [torch.tensor(tokens.ids)])
+        spans = [(word, tokens.word_to_tokens(i)) for i, word in enumerate(utterance.words)]
+        return Track.of(
+            [word.middle for word, span in spans if span],
+            [vectors[slice(*span)].mean(0) for _, span in spans if span],
+        )
+
+
+class Pace(SpeechEncoder):
+    """Words a second."""
+
+    def encode(self, utterance: Utterance) -> Track:
+        pace = len(utterance.words) / (utterance.end - utterance.start)
+        return Track.of([utterance.words[0].middle], np.array([[pace]], np.float32))

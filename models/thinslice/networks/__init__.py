@@ -1,0 +1,1 @@
+"""The trained part: from a window of features to five scores."""

@@ -1,0 +1,148 @@
+"""The whole trained model: the networks, the linear path beside them, and the embedding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from safetensors.torch import load
+from torch import Tensor, nn
+
+from thinslice.alignment.units import cut_windows
+from thinslice.features import Features
+from thinslice.networks.base import Input, build_network
+from thinslice.networks.batch import Batch
+from thinslice.recipes import Recipe
+from thinslice.traits import MODALITIES, TRAITS, Floats
+
+EMBEDDING = 64
+# A window counts for its length times about what its modalities can explain.
+EVIDENCE = torch.tensor([1.0, 1.0, 1.0, 0.2])
+BITS = 2 ** torch.arange(len(MODALITIES))
+
+
+@dataclass(frozen=True)
+class Output:
+    scores: Floats  # clips x the patterns asked for x traits
+    embeddings: Floats
+    used: Tensor  # clips x modalities
+
+
+class Reducer(nn.Module):
+    """Standardises a stream, and gives the networks its leading components."""
+
+    mean: Tensor
+    scale: Tensor
+    basis: Tensor
+
+    def __init__(self, width: int, components: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("scale", torch.ones(width))
+        self.register_buffer("basis", torch.zeros(width, min(width, components)))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        # Far outside the training data, a linear path would run away.
+        return ((vectors - self.mean) / self.scale).clamp(-5, 5)
+
+
+class Model(nn.Module):
+    linear: Tensor  # for each pattern of modalities: (the pooled streams, then 1) x traits
+    embedding: Tensor  # (the pooled streams, then 1) x EMBEDDING
+
+    def __init__(self, recipe: Recipe, widths: dict[str, int]) -> None:
+        super().__init__()
+        self.recipe, self.widths = recipe, widths
+        self.modality = {n: MODALITIES.index(s.modality) for n, s in recipe.streams.items()}
+        self.reducers = {
+            name: Reducer(widths[name], stream.components)
+            for name, stream in recipe.streams.items()
+            if stream.components
+        }
+        self._reducers = nn.ModuleList(self.reducers.values())
+        inputs = {
+            name: Input(stream.modality, min(widths[name], stream.components or widths[name]))
+            for name, stream in recipe.streams.items()
+        }
+        self.networks = nn.ModuleList(
+            [build_network(recipe.network, inputs) for _ in range(recipe.training.folds)]
+            if recipe.network
+            else []
+        )
+        pooled = sum(widths[name] for name in self.reducers) + 1
+        self.register_buffer("linear", torch.zeros(2 ** len(MODALITIES), pooled, len(TRAITS)))
+        self.register_buffer("embedding", torch.zeros(pooled, EMBEDDING))
+
+    @classmethod
+    def load(cls, recipe: Recipe, widths: dict[str, int], weights: bytes) -> "Model":
+        model = cls(recipe, widths)
+        model.load_state_dict(load(weights))
+        return model.eval()
+
+    def present(self, batch: Batch) -> Tensor:
+        present = torch.zeros(len(batch), len(MODALITIES), dtype=torch.bool).to(batch.units.device)
+        for name, stream in batch.streams.items():
+            present[:, self.modality[name]] |= stream.present
+        return present
+
+    def keep(self, batch: Batch, kept: Tensor) -> Batch:
+        """`kept` is windows x modalities."""
+        return batch.keep({name: kept[:, index] for name, index in self.modality.items()})
+
+    def reduce(self, batch: Batch) -> tuple[Batch, Tensor]:
+        """What the networks read, and what the linear path reads: each stream's mean, then 1."""
+        streams, pooled = dict(batch.streams), []
+        for name, reducer in self.reducers.items():
+            standard = replace(streams[name], vectors=reducer(streams[name].vectors))
+            pooled.append(standard.mean())
+            streams[name] = replace(standard, vectors=standard.vectors @ reducer.basis)
+        one = torch.ones(len(batch), 1, device=batch.units.device)
+        return Batch(streams, batch.units), torch.cat([*pooled, one], 1)
+
+    def blend(self, linear: Tensor, network: Tensor) -> Tensor:
+        assert self.recipe.network
+        return torch.lerp(linear, network, self.recipe.network.share)
+
+    def forward(self, batch: Batch, patterns: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Scores and the modalities they rest on, windows x patterns x ..., and the embeddings."""
+        reduced, pooled = self.reduce(batch)
+        kept = self.present(batch)[:, None] & patterns
+        rows = torch.arange(len(batch), device=pooled.device)
+        every = torch.einsum("wd,pdt->wpt", pooled, self.linear)
+        scores = every[rows[:, None], (kept * BITS.to(kept.device)).sum(-1)]
+        if len(self.networks):
+            tiled = self.keep(
+                reduced.take(rows.repeat_interleave(len(patterns))), kept.flatten(0, 1)
+            )
+            network = torch.stack([network(tiled) for network in self.networks]).mean(0)
+            blended = self.blend(scores, network.view_as(scores))
+            scores = torch.where(kept.any(-1, keepdim=True), blended, scores)
+        return scores.clamp(0, 1), kept, pooled @ self.embedding
+
+    @torch.inference_mode()
+    def predict(self, clips: Sequence[Features], patterns: Tensor | None = None) -> Output:
+        """Score whole clips, once for each row of `patterns`: the modalities that may be used."""
+        if patterns is None:
+            patterns = torch.ones(1, len(MODALITIES), dtype=torch.bool)
+        cuts = [cut_windows(clip) for clip in clips]
+        windows = [window for cut in cuts for window in cut]
+        device, step = self.linear.device, max(1, 64 // len(patterns))
+        parts = [
+            self(Batch.of(windows[i : i + step], self.widths).to(device), patterns.to(device))
+            for i in range(0, len(windows), step)
+        ]
+        scores, kept, embeddings = (torch.cat(part).cpu() for part in zip(*parts, strict=True))
+        owner = torch.tensor([clip for clip, cut in enumerate(cuts) for _ in cut])
+        seconds = torch.tensor([window.seconds for window in windows])
+        weights = (seconds[:, None] * (kept.float() @ EVIDENCE + 1e-6))[..., None]
+        return Output(
+            mean_by(owner, scores, weights).double().numpy(),
+            mean_by(owner, embeddings, weights[:, 0]).double().numpy(),
+            mean_by(owner, kept[:, 0].float(), seconds[:, None]) > 0,
+        )
+
+
+def mean_by(owner: Tensor, values: Tensor, weights: Tensor) -> Tensor:
+    """The weighted mean of the rows that each owner has."""
+    zeros = torch.zeros(int(owner.max()) + 1, *values.shape[1:])
+    total = zeros.index_add(0, owner, weights.expand_as(values))
+    return zeros.index_add(0, owner, values * weights) / total

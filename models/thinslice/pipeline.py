@@ -1,0 +1,137 @@
+"""A video file in, a reading out: the library's front door."""
+
+import hashlib
+import time
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+
+from thinslice.alignment.recogniser import CHECKPOINT
+from thinslice.alignment.units import nearest
+from thinslice.bundle import WEIGHTS, Bundle
+from thinslice.encoders.runtime import Runtime
+from thinslice.errors import InputError, SetupError
+from thinslice.evidence import weigh
+from thinslice.extraction import Extraction, Extractor
+from thinslice.features import PREPROCESSING
+from thinslice.intervals import half_widths
+from thinslice.limits import Limits
+from thinslice.networks.model import Model
+from thinslice.reading import AlignedWord, Reading
+from thinslice.recipes import Recipe
+from thinslice.traits import MODALITIES
+
+# All the modalities, then each left out.
+PATTERNS = torch.cat([torch.ones(1, len(MODALITIES)), 1 - torch.eye(len(MODALITIES))]).bool()
+SIGNATURE_TOLERANCE = 0.25  # BF16 moves a signature by a few percent; other weights by about 100
+
+
+class Pipeline:
+    """Loads a model and its encoders. `read` is thread-safe, and at its best from
+    `concurrency` threads."""
+
+    def __init__(
+        self,
+        model: Path | None = None,
+        *,
+        device: str = "auto",
+        runtime: str = "auto",
+        encoders: Path | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        chosen = Runtime.choose(device, runtime, encoders)
+        self.device, self.runtime = chosen.device, chosen.name
+        self.bundle = Bundle.open(model)
+        self.model = load_model(self.bundle).to(self.device)
+        self.extractor = Extractor(self.model.recipe, chosen, limits or Limits())
+        self.concurrency = self.extractor.concurrency
+        try:
+            check_signature(self.bundle, self.extractor)
+        except BaseException:
+            self.close()
+            raise
+
+    def read(self, path: Path) -> Reading:
+        found = self.extractor.extract(path)
+        start = time.perf_counter()
+        output = self.model.predict([found.features], PATTERNS)
+        scores, *without = output.scores[0]
+        used = dict(zip(MODALITIES, output.used[0].tolist(), strict=True))
+        if not any(used.values()):
+            raise InputError("nobody_there", "The video holds nothing that this model reads.")
+        shares, warnings = weigh(found, used)
+        widths = half_widths(self.bundle.manifest["calibration"]["half_widths"], shares)
+        return Reading(
+            model_id=self.bundle.id,
+            scores=scores,
+            half_widths=widths,
+            widening=max(1.0, float(np.mean(widths / self.bundle.half_widths))),
+            embedding=output.embeddings[0],
+            used=used,
+            contributions={m: scores - w for m, w in zip(used, without, strict=True) if used[m]},
+            duration=found.features.duration,
+            warnings=warnings,
+            words=_aligned(found),
+            faces=found.faces,
+            seconds={**found.seconds, "network": time.perf_counter() - start},
+        )
+
+    def close(self) -> None:
+        self.extractor.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def load_model(bundle: Bundle) -> Model:
+    """Refuses a model that was trained on other features than this release makes."""
+    manifest, path = bundle.manifest, bundle.folder / WEIGHTS
+    ours = {
+        "preprocessing": PREPROCESSING,
+        "recogniser": f"{CHECKPOINT.name}@{CHECKPOINT.revision}",
+    }
+    for what, expected in ours.items():
+        if manifest[what] != expected:
+            raise SetupError(
+                "model_mismatch",
+                f"The model in {bundle.folder} was trained with {what} {manifest[what]}, and this "
+                f"release has {expected}. Train it again, or use the release that trained it.",
+            )
+    weights = path.read_bytes() if path.is_file() else b""
+    if hashlib.sha256(weights).hexdigest() != manifest["weights_sha256"]:
+        raise SetupError(
+            "model_mismatch", f"{path} is missing, damaged or another model's. Copy it again."
+        )
+    return Model.load(Recipe.model_validate(manifest["recipe"]), manifest["widths"], weights)
+
+
+def check_signature(bundle: Bundle, extractor: Extractor) -> None:
+    found = extractor.signature()
+    for name, expected in bundle.manifest["signature"].items():
+        actual = np.array(found.get(name, []))
+        if len(actual) != len(expected) or not (
+            np.linalg.norm(actual - expected) <= SIGNATURE_TOLERANCE * np.linalg.norm(expected)
+        ):
+            raise SetupError(
+                "model_mismatch",
+                f"The {name} encoder does not give the outputs that the model was trained on. "
+                f"Use the checkpoint and revision that {bundle.folder / 'model.json'} names.",
+            )
+
+
+def _aligned(found: Extraction) -> tuple[AlignedWord, ...]:
+    """Each word with the face of the sampled frame nearest to it, if that frame had one."""
+    times = np.array([face.time for face in found.faces])
+    reach = 0.75 * found.features.duration / found.frames
+    words = []
+    for word in found.features.words:
+        moment = min(word.middle, found.features.duration)
+        face = found.faces[nearest(times, np.array([moment]))[0]] if found.faces else None
+        box = face.box if face and abs(face.time - moment) <= reach else None
+        words.append(AlignedWord(word.text, word.start, word.end, box))
+    return tuple(words)

@@ -1,0 +1,194 @@
+"""The model card: data for `GET /v1/model`, a page to read, and a calibration plot."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from thinslice.bundle import CARD, Bundle
+from thinslice.traits import TRAITS
+
+PAGE, PLOT = "README.md", "calibration.svg"
+STILLS = (
+    "The training rows hold up to three stills, one voice summary of 7 seconds, and a typed "
+    "transcript with no word times. So the model is served voice statistics over 7-second spans, "
+    "not for each word, and its training words were spaced evenly over the stills: it can't have "
+    "learnt from the exact timing of face and word."
+)
+LIMITS = (
+    "Scores predict what the raters would say after a glimpse, with the raters' stereotypes. They "
+    "do not measure personality. Intervals hold for clips like the training clips, on average "
+    "and not for each person. Only English words are read."
+)
+
+
+def write_card(
+    bundle: Bundle, results: dict[str, Any], others: Sequence[dict[str, Any]] = ()
+) -> None:
+    """`results` are this model's, and `others` those of other recipes on the same split."""
+    manifest = bundle.manifest
+    streams = manifest["recipe"]["streams"]
+    card = {
+        "id": bundle.id,
+        "terms": bundle.terms,
+        "credit": manifest["credit"],
+        "limits": [LIMITS] if manifest["whole_videos"] else [LIMITS, STILLS],
+        "traits": list(TRAITS),
+        "recipe": manifest["recipe"]["name"],
+        "preprocessing": manifest["preprocessing"],
+        "encoders": {
+            "recogniser": manifest["recogniser"],
+            **{name: _encoder(stream) for name, stream in streams.items()},
+        },
+        "clips": manifest["clips"],
+        "half_widths": manifest["calibration"]["half_widths"],
+        "evaluation": {name: value for name, value in results.items() if name != "skipped"},
+        "cross_validated_groups": manifest["cross_validated_groups"],
+        "recipes": [
+            {name: each[name] for name in ("model", "accuracy", "pearson", "ccc", "intervals")}
+            for each in (results, *others)
+        ],
+    }
+    files = {
+        CARD: json.dumps(card, indent=1),
+        PAGE: _page(card),
+        PLOT: _plot(results["calibration"]),
+    }
+    for name, text in files.items():
+        (bundle.folder / name).write_text(text + "\n", "utf-8")
+
+
+def _encoder(stream: dict[str, Any]) -> str:
+    checkpoint = stream["checkpoint"]
+    return "{name}@{revision}".format(**checkpoint) if checkpoint else str(stream["encoder"])
+
+
+def _page(card: dict[str, Any]) -> str:
+    results, main = card["evaluation"], ("accuracy", "pearson", "ccc")
+    patterns = ("face+scene+voice+words", "face+scene+voice", "face+scene", "voice+words", "voice")
+    parts = [
+        f"# Model card: {card['id']}",
+        f"**{card['terms']}**",
+        card["credit"],
+        *card["limits"],
+        "Fitted on {train} clips, and calibrated on {validation} of other people.".format(
+            **card["clips"]
+        )
+        + " `thinslice evaluate --card` writes this page.",
+        _table(["Stream", "Frozen encoder"], ([n, f"`{e}`"] for n, e in card["encoders"].items())),
+        f"## Results on `{results['split']}`",
+        f"{results['clips']} clips. Accuracy is 1 less the mean absolute error, and the constant "
+        "answers the training mean. Brackets hold 95% bootstrap intervals over source videos.",
+        _table(
+            ["Trait", "Accuracy", "r", "CCC", "Constant", "Inside the 90% interval"],
+            (
+                [
+                    name,
+                    *_figures(row, main),
+                    _number(row["constant_accuracy"]),
+                    *_figures(row, ["coverage"]),
+                ]
+                for name, row in {"**all**": results, **results["traits"]}.items()
+            ),
+        ),
+        f"![Mean label against mean score, for clips binned by score]({PLOT})",
+        "## Recipes",
+        _table(
+            ["Model", "Accuracy", "r", "CCC"],
+            ([f"`{row['model']}`", *_figures(row, main)] for row in card["recipes"]),
+        ),
+        "## Missing modalities",
+        _table(
+            ["Left out", "Accuracy", "r", "Inside the 90% interval"],
+            (
+                [name, *(_number(row[figure]) for figure in ("accuracy", "pearson", "coverage"))]
+                for name, row in results["without"].items()
+            ),
+        ),
+        _table(
+            ["Interval, given", *TRAITS],
+            (
+                [name, *(f"±{width:.3f}" for width in card["half_widths"][name])]
+                for name in patterns
+            ),
+        ),
+    ]
+    if results["groups"]:
+        parts += [
+            "## Perceived groups",
+            "A signed error is score less label. A gap is the group's mean less everyone's: the "
+            "label gap is the raters' own. In all three, above zero is the more favourable "
+            "impression, with neuroticism turned round.",
+            _groups(results["groups"]),
+        ]
+    if groups := card["cross_validated_groups"]:
+        parts += [
+            "Cross-validated on the training clips, with folds by source:",
+            _groups(groups),
+            _table(
+                ["Signed error", *TRAITS],
+                (
+                    [n, *(_bounded(*v) for v in g["signed_errors"].values())]
+                    for n, g in groups.items()
+                ),
+            ),
+        ]
+    return "\n\n".join(parts)
+
+
+def _groups(groups: dict[str, Any]) -> str:
+    bounded, bare = (
+        ("accuracy", "coverage", "signed_error"),
+        ("score_gap", "label_gap", "face_found"),
+    )
+    return _table(
+        ["Group", "Clips", *(name.replace("_", " ").capitalize() for name in bounded + bare)],
+        (
+            [
+                name,
+                group["clips"],
+                *(_bounded(*group[f]) for f in bounded),
+                *(_number(group[f][0]) for f in bare),
+            ]
+            for name, group in groups.items()
+        ),
+    )
+
+
+def _figures(row: dict[str, Any], names: Sequence[str]) -> list[str]:
+    return [_bounded(row[name], *row["intervals"][name]) for name in names]
+
+
+def _bounded(value: float | None, low: float | None, high: float | None) -> str:
+    return f"{_number(value)} [{_number(low, 3)}, {_number(high, 3)}]"
+
+
+def _number(value: float | None, digits: int = 4) -> str:
+    return "n/a" if value is None else f"{value:z.{digits}f}"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def _plot(curves: list[list[list[float]]]) -> str:
+    """A panel for each trait, 0 to 1 both ways. A calibrated model lies on the diagonal."""
+    panels = [
+        f'<g transform="translate({40 + 170 * index} 30)">'
+        f'<text x="75" y="-10">{trait}</text>'
+        '<text x="0" y="165">0</text><text x="75" y="165">score</text><text x="150" y="165">1</text>'
+        '<path d="M0 0V150H150V0ZM0 150L150 0" fill="none" stroke="#bbb"/>'
+        + "".join(
+            f'<circle cx="{150 * x:.1f}" cy="{150 - 150 * y:.1f}" r="3" fill="#2458b3"/>'
+            for x, y in curve
+        )
+        + "</g>"
+        for index, (trait, curve) in enumerate(zip(TRAITS, curves, strict=True))
+    ]
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 890 210" font-family="sans-serif" '
+        'font-size="12" text-anchor="middle"><rect width="890" height="210" fill="#fff"/>'
+        '<text transform="translate(25 105) rotate(-90)">mean label</text>\n'
+        + "\n".join(panels)
+        + "\n</svg>"
+    )

@@ -1,0 +1,123 @@
+"""ChaLearn's First Impressions V2: the official download, or `clips.csv` with stills."""
+
+import csv
+import pickle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from thinslice.errors import InputError
+from thinslice.training.rows import Row, Stills
+from thinslice.traits import TRAITS
+
+CREDIT = (
+    "First Impressions V2, by ChaLearn Looking at People (Ponce-López et al. 2016; Escalante et "
+    "al. 2020). Labels: Amazon Mechanical Turk workers. Transcripts: Rev. Perceived groups: made "
+    "available by Heysem Kaya and Albert Ali Salah."
+)
+TERMS = (
+    "Non-commercial use only (CC BY-NC 4.0, the licence of its training data, First Impressions "
+    "V2). Its scores are strangers' first impressions, unfit for deciding about a person: the "
+    "data's publishers advise against decisions or recommendations that affect people's lives."
+)
+ANNOTATIONS = "annotation_*.pkl"
+VOICE_COLUMNS = (
+    "chroma_stft",
+    "spectral_centroid",
+    "spectral_bandwidth",
+    "spectral_rolloff",
+    "zero_crossing_rate",
+    *(f"mfcc{number}" for number in range(2, 21)),
+)
+
+
+def read_stills_corpus(folder: Path) -> list[Row]:
+    voices = {
+        line["clip"]: tuple(float(line[column]) for column in VOICE_COLUMNS)
+        for line in _table(folder / "voice.csv")
+    }
+    rows = []
+    for line in _table(folder / "clips.csv"):
+        stills = Stills(
+            folder / line["stills_archive"],
+            tuple(line["stills"].split()),
+            voices.get(line["clip"]),
+            line["transcript"],
+        )
+        labels = [*(float(line[t]) for t in TRAITS[:4]), 1 - float(line["emotional_stability"])]
+        rows.append(
+            Row(
+                line["clip"],
+                line["source"],
+                line["split"],
+                np.array(labels),
+                folder / line["video"] if line["video"] else stills,
+                line["official_split"],
+                line["perceived_gender"],
+                line["perceived_ethnicity"],
+            )
+        )
+    return rows
+
+
+def read_official(folder: Path, videos: list[Path]) -> tuple[list[Row], dict[str, str]]:
+    """The rows, with no split yet since the official one shares sources, and those skipped."""
+    paths = {path.name: path for path in videos}
+    rows, skipped = [], {}
+    for file in sorted(folder.rglob(ANNOTATIONS)):
+        part = file.stem.removeprefix("annotation_").replace("training", "train")
+        try:
+            with file.open("rb") as stream:
+                table = _NumbersOnly(stream, encoding="latin1").load()
+            labels = {name: [float(table[t][name]) for t in TRAITS] for name in table[TRAITS[0]]}
+        except (pickle.UnpicklingError, EOFError, LookupError, TypeError, ValueError) as error:
+            raise InputError(
+                "invalid_labels", f"{file} is not a ChaLearn annotation file: {error!r}."
+            ) from error
+        for name, (*others, stability) in sorted(labels.items()):
+            # What the dataset calls neuroticism is emotional stability.
+            if name in paths:
+                values = np.array([*others, 1 - stability])
+                rows.append(Row(name, name.split(".")[0], "", values, paths[name], part))
+            else:
+                skipped[name] = "No video has this name."
+    return rows, skipped
+
+
+class _Type:
+    """Stands in for the `numpy.dtype` of a pickled number."""
+
+    def __init__(self, code: str, *_: object) -> None:
+        if code not in ("f4", "f8"):
+            raise pickle.UnpicklingError(f"it holds numbers of type {code}")
+        self.code = code
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.code = state[1] + self.code  # the byte order
+
+
+def _number(kind: _Type, data: str | bytes) -> float:
+    return float(
+        np.frombuffer(data.encode("latin1") if isinstance(data, str) else data, kind.code)[0]
+    )
+
+
+class _NumbersOnly(pickle.Unpickler):
+    """A pickle can name any function. This one gets two of ours, which only make floats."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        allowed = {
+            "numpy.dtype": _Type,
+            "numpy.core.multiarray.scalar": _number,
+            "numpy._core.multiarray.scalar": _number,
+            "_codecs.encode": lambda text, _: text,  # how Python 3 writes bytes for Python 2
+        }
+        if f"{module}.{name}" not in allowed:
+            raise pickle.UnpicklingError(f"it would call {module}.{name}")
+        return allowed[f"{module}.{name}"]
+
+
+def _table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

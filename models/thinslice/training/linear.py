@@ -1,0 +1,132 @@
+"""The parts of a model that have a closed form: components, the ridge path and the embedding."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from thinslice.intervals import PATTERNS
+from thinslice.networks.model import BITS, EMBEDDING, Model
+from thinslice.training.encoding import Example
+from thinslice.training.samples import Samples
+from thinslice.traits import Floats
+
+RIDGE_COMPONENTS = 640  # of each stream; ridge shrinks the rest to nothing anyway
+PENALTIES = [0.25 * 2 ** (step / 2) for step in range(22)]
+
+
+def fit_reducers(
+    model: Model, examples: Sequence[Example], shifts: Mapping[str, Floats]
+) -> dict[str, Tensor]:
+    """Set each stream's standardisation and components. Returns the ridge path's wider bases,
+    each scaled to its stream's weight.
+
+    Directions along which compression moves a stream (`shifts`) are shrunk first, so that
+    neither the ridge nor the networks lean on them.
+    """
+    bases = {}
+    for name, reducer in model.reducers.items():
+        tracks = [track for each in examples if len(track := each.features.tracks[name])]
+        vectors = torch.from_numpy(np.concatenate([track.vectors for track in tracks])).float()
+        reducer.mean, spread = vectors.mean(0), vectors.std(0, correction=0)
+        reducer.scale = torch.where(spread > 1e-6, spread, 1.0)
+        means = reducer(torch.tensor(np.array([track.vectors.mean(0) for track in tracks])).float())
+        basis = _components(means, RIDGE_COMPONENTS)
+        if name in shifts:
+            moves = torch.from_numpy(shifts[name]).float() / reducer.scale @ basis
+            sizes, directions = torch.linalg.eigh(moves.T @ moves / len(moves))
+            basis = basis @ directions * (1 + model.recipe.training.steadiness * sizes).rsqrt()
+        bases[name] = _unit(basis, means) * model.recipe.streams[name].weight ** 0.5
+        count = reducer.basis.shape[1]
+        leading = _unit(basis @ _components(means @ basis, count), reducer(vectors)) * count**0.5
+        reducer.basis.zero_()[:, : leading.shape[1]] = leading
+    return bases
+
+
+class Ridge:
+    """One ridge regression for each pattern of modalities, so that a missing one is exact."""
+
+    def __init__(self, model: Model, bases: dict[str, Tensor], train: Samples) -> None:
+        self._model, self._train = model, train
+        self._basis = torch.block_diag(*bases.values(), torch.ones(1, 1))
+        self._inputs = (train.pooled @ self._basis).double()
+        self._modality = torch.tensor(
+            [model.modality[name] for name, basis in bases.items() for _ in range(basis.shape[1])],
+            dtype=torch.long,
+        )
+        self._whole = self._moments(torch.ones(len(train), dtype=torch.bool))
+
+    def fit(self, validation: Samples) -> float:
+        """Set the model's linear path, at the penalty that is best on `validation`."""
+        inputs = (validation.pooled @ self._basis).double()
+        errors = [validation.error(inputs @ self._solve(self._whole, each)) for each in PENALTIES]
+        penalty = PENALTIES[int(np.argmin(errors))]
+        for pattern in map(torch.tensor, PATTERNS):
+            weights = self._solve(self._whole, penalty, pattern)
+            self._model.linear[(pattern * BITS).sum()] = self._basis @ weights.float()
+        return penalty
+
+    def out_of_fold(self, folds: Tensor, penalty: float) -> Tensor:
+        scores = torch.zeros_like(self._train.labels)
+        for held in (folds == fold for fold in folds.unique()):
+            rest = [
+                (gram - own_gram, cross - own_cross)
+                for (gram, cross), (own_gram, own_cross) in zip(
+                    self._whole, self._moments(held), strict=True
+                )
+            ]
+            scores[held] = (self._inputs[held] @ self._solve(rest, penalty)).float()
+        return scores
+
+    def fit_embedding(self) -> None:
+        """The leading components of all the streams together, centred, with a variance near 1."""
+        centre = self._inputs[:, :-1].mean(0).float()
+        centred = self._inputs[:, :-1].float() - centre
+        basis = _components(centred, EMBEDDING)
+        basis = _unit(basis, centred) * basis.shape[1] ** 0.5
+        with_offset = torch.cat([basis, -(centre @ basis)[None]])
+        self._model.embedding[:, : basis.shape[1]] = self._basis @ with_offset
+
+    def _moments(self, rows: Tensor) -> list[tuple[Tensor, Tensor]]:
+        """XᵀX and XᵀY: once if every trait is labelled for the same rows, else for each trait."""
+        inputs, labels = self._inputs[rows], self._train.labels[rows].double()
+        weights = self._train.weights[rows].double()
+        if (self._train.weights == self._train.weights[:, :1]).all():
+            parts = [(weights[:, :1], labels)]
+        else:
+            parts = list(zip(weights.split(1, 1), labels.split(1, 1), strict=True))
+        return [((inputs * weight).T @ inputs, (inputs * weight).T @ y) for weight, y in parts]
+
+    def _solve(
+        self, moments: list[tuple[Tensor, Tensor]], penalty: float, pattern: Tensor | None = None
+    ) -> Tensor:
+        kept = torch.ones(len(self._modality) + 1, dtype=torch.bool)
+        if pattern is not None:
+            kept[:-1] = pattern[self._modality]
+        ridge = torch.full((int(kept.sum()),), penalty, dtype=torch.double)
+        ridge[-1] = 1e-9  # the intercept is free
+        weights = torch.zeros(len(kept), self._train.labels.shape[1], dtype=torch.double)
+        weights[kept] = torch.cat(
+            [
+                torch.cholesky_solve(
+                    cross[kept], torch.linalg.cholesky(gram[kept][:, kept] + ridge.diag())
+                )
+                for gram, cross in moments
+            ],
+            1,
+        )
+        return weights
+
+
+def _components(rows: Tensor, count: int) -> Tensor:
+    """The leading principal directions as columns: at most `count`, and no more than there are."""
+    centred = rows - rows.mean(0)
+    if len(rows) < rows.shape[1]:
+        return torch.linalg.svd(centred, full_matrices=False)[2][: min(count, len(rows) - 1) or 1].T
+    return torch.linalg.eigh(centred.T @ centred)[1].flip(1)[:, :count]
+
+
+def _unit(basis: Tensor, rows: Tensor) -> Tensor:
+    """`basis`, scaled so that the rows' total variance along it is 1."""
+    return basis / (rows @ basis).var(0, correction=0).sum().sqrt().clamp(min=1e-3)

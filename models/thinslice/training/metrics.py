@@ -1,0 +1,87 @@
+"""How good scores are, with intervals from resampling whole sources."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thinslice.traits import TRAITS, Floats
+
+RESAMPLES = 1000
+
+
+def measure(scores: Floats, labels: Floats, widths: Floats, constant: Floats) -> dict[str, Floats]:
+    """Each figure for each trait. `constant` is the answer of a model that knows nothing."""
+    known = ~np.isnan(labels)
+
+    def mean(values: Floats) -> Floats:
+        return np.where(known, values, 0).sum(0) / known.sum(0)
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        x, y = scores - mean(scores), labels - mean(labels)
+        xx, yy, xy = mean(x * x), mean(y * y), mean(x * y)
+        errors = np.abs(scores - labels)
+        return {
+            "accuracy": 1 - mean(errors),
+            "pearson": xy / np.sqrt(xx * yy),
+            "ccc": 2 * xy / (xx + yy + mean(scores - labels) ** 2),
+            "constant_accuracy": 1 - mean(np.abs(constant - labels)),
+            "coverage": mean((errors <= widths).astype(float)),
+        }
+
+
+def summarise(
+    scores: Floats, labels: Floats, widths: Floats, constant: Floats, sources: NDArray[np.str_]
+) -> dict[str, Any]:
+    """The figures over all traits and for each, and under `intervals` their 95% bounds."""
+    names = list(measure(scores, labels, widths, constant))
+
+    def table(rows: NDArray[np.intp]) -> Floats:
+        figures = np.array([*measure(scores[rows], labels[rows], widths[rows], constant).values()])
+        return np.column_stack([figures.mean(1), figures])
+
+    values, bounds = bootstrap(table, sources)
+    counts = [len(labels), *(~np.isnan(labels)).sum(0).tolist()]
+    overall, *traits = (
+        {
+            **dict(zip(names, plain(values[:, column]), strict=True)),
+            "clips": count,
+            "intervals": dict(zip(names, plain(bounds[:, :, column].T), strict=True)),
+        }
+        for column, count in enumerate(counts)
+    )
+    return {**overall, "traits": dict(zip(TRAITS, traits, strict=True))}
+
+
+def bootstrap(
+    statistic: Callable[[NDArray[np.intp]], Floats], sources: NDArray[np.str_]
+) -> tuple[Floats, Floats]:
+    """A statistic of all the rows, and its 2.5th and 97.5th percentile over resampled sources."""
+    _, codes, counts = np.unique(sources, return_inverse=True, return_counts=True)
+    groups = np.split(np.argsort(codes, kind="stable"), counts.cumsum()[:-1])
+    draws = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
+    values = [statistic(np.concatenate([groups[index] for index in draw])) for draw in draws]
+    return statistic(np.arange(len(sources))), np.percentile(values, [2.5, 97.5], axis=0)
+
+
+def shared_error(errors: Floats, sources: NDArray[np.str_]) -> Floats:
+    """For each trait, the correlation between the errors of two clips of one source.
+
+    With few pairs it leans to 1, under which more clips never narrow an interval.
+    """
+    codes = np.unique(sources, return_inverse=True)[1]
+    shares = []
+    for column in errors.T:
+        known = ~np.isnan(column)
+        sums, squares, counts = (np.bincount(codes[known], column[known] ** p) for p in (1, 2, 0))
+        prior = 10 * np.mean(column[known] ** 2)
+        shares.append(
+            ((sums**2 - squares).sum() + prior) / ((squares * (counts - 1)).sum() + prior)
+        )
+    return np.clip(shares, 0, 1)
+
+
+def plain(values: Floats) -> Any:
+    """Rounded lists for JSON, with null for a figure that doesn't exist."""
+    return np.where(np.isfinite(values), np.round(values, 5).astype(object), None).tolist()
