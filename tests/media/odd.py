@@ -253,6 +253,13 @@ for language in "de", "es":
     )
 picture_kind("warn-no_face-blank.mp4", GREY)
 picture_kind("warn-no_face-room.mp4", "crop=iw/6:ih/2:0:0,scale=480:360,setsar=1")
+picture_kind("warn-few_faces.mp4", f"{GREY}:enable=floor(t/3.5)")
+
+
+@kind("warn-short_clip.mp4")
+def _(source, path):
+    frames = (each for each in frames_of(source) if each.time < 3)
+    write(path, Video(frames), Audio(voice_of(source)[: 3 * RATE]))
 
 
 @kind("warn-multiple_faces.mp4")
