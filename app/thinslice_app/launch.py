@@ -41,11 +41,19 @@ def launch(settings: Settings, *, api: bool, load: Loader = load_pipeline) -> No
         detail = f"The data folder can't be used ({error}). Name another with --data-dir."
         raise SetupError("data_dir_unusable", detail) from error
     listener = None if port is None else _bind(settings.host, port)
-    scorer = _load_meanwhile(settings, load) if settings.worker or not api else None
 
+    # Imports gain nothing from a second thread, and shared ones can deadlock, so these go first.
+    from thinslice_app.problems import outage
     from thinslice_app.process import Process
 
-    Process(settings, seat, listener, scorer, api=api).run()
+    scorer = _load_meanwhile(settings, load) if settings.worker or not api else None
+    try:
+        Process(settings, seat, listener, scorer, api=api).run()
+    except Exception as error:
+        if problem := outage(error):
+            cause = getattr(error, "orig", error)
+            raise SetupError(problem.code, f"{problem.detail} ({cause})") from error
+        raise
 
 
 def _require_key(settings: Settings) -> None:
@@ -71,8 +79,6 @@ def _bind(host: str, port: int) -> socket.socket:
 
 
 def _load_meanwhile(settings: Settings, load: Loader) -> "Future[Scorer]":
-    import numpy  # noqa: F401  (both threads need it, and it can't be imported from two at once)
-
     future: Future[Scorer] = Future()
 
     def run() -> None:

@@ -1,4 +1,5 @@
 import random
+import re
 import sqlite3
 from contextlib import closing
 
@@ -50,12 +51,15 @@ def test_alignment_expires_from_the_disk_and_the_scores_stay(new_server):
 def test_rows_that_sqlite_has_moved_between_pages_leave_no_copy(tmp_path):
     db, dice = Database(sa.make_url(f"sqlite:///{tmp_path}/db")), random.Random(0)
     db.migrate()
-    names = [f"person-{dice.getrandbits(64):x}" for _ in range(3000)]
+    names = [f"person-{dice.getrandbits(64):016x}" for _ in range(3000)]
     with db.write() as conn:
-        rows = [{"name": name, "value": "x" * dice.randrange(200)} for name in names]
-        conn.execute(facts.insert(), rows)
+        conn.execute(facts.insert(), [{"name": name, "value": ""} for name in names])
+        for name in dice.sample(names, len(names)):  # rows that grow split their pages
+            conn.execute(
+                facts.update().filter_by(name=name).values(value="x" * dice.randrange(900))
+            )
     with db.write() as conn:
         conn.execute(facts.delete().where(facts.c.name.in_(names[::2])))
         db.forget(conn)
-    content = b"".join(path.read_bytes() for path in tmp_path.iterdir())
-    assert [name for name in names if name.encode() in content] == names[1::2]
+    content = b"".join(path.read_bytes() for path in tmp_path.iterdir()).decode("latin-1")
+    assert set(re.findall("person-[0-9a-f]{16}", content)) & set(names) == set(names[1::2])

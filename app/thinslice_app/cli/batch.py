@@ -28,11 +28,16 @@ from thinslice_app.settings import Settings
 if TYPE_CHECKING:
     from thinslice_app.jobs.runner import Scorer
 
+WIDE_COLUMNS = 110
 SUFFIXES = frozenset(
     f".{name}"
     for name in """3g2 3gp asf avi divx dv f4v flv gif m2t m2ts m4v mkv mod mov mp4 mpeg mpg mts
     mxf nut ogv qt ts vob webm wmv y4m""".split()  # noqa: SIM905
 )
+
+
+class FilePrediction(Prediction):
+    path: str
 
 
 def find_videos(paths: list[Path]) -> list[Path]:
@@ -55,11 +60,13 @@ def find_videos(paths: list[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def _predict(scorer: "Scorer", include: Collection[str], path: Path) -> Prediction:
+def _predict(scorer: "Scorer", include: Collection[str], path: Path) -> FilePrediction:
+    shown = Path(os.fsencode(path).decode(errors="replace"))
     fields: dict[str, Any] = {
         "id": new_id(),
         "subject": None,
-        "filename": os.fsencode(path).decode(errors="replace"),
+        "filename": shown.name,
+        "path": str(shown),
         "model": {"id": scorer.bundle.id, "device": scorer.device, "runtime": scorer.runtime},
         "created_at": time.time(),
     }
@@ -75,27 +82,32 @@ def _predict(scorer: "Scorer", include: Collection[str], path: Path) -> Predicti
             del fields["contributions"]
         if Include.ALIGNMENT in include:
             fields["alignment"] = Alignment.of(reading)
-    return Prediction.model_validate(fields | {"finished_at": time.time()})
+    return FilePrediction.model_validate(fields | {"finished_at": time.time()})
 
 
-def _print_table(predictions: list[Prediction]) -> None:
+def _print_table(predictions: list[FilePrediction]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 10_000  # so that each file stays on one line
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     table.add_column("File", overflow="fold")
     for trait in TRAITS:
-        table.add_column(trait.capitalize(), justify="right", no_wrap=True)
+        title = trait if console.width >= WIDE_COLUMNS else f"{trait[:5]}."
+        table.add_column(title.capitalize(), justify="right", no_wrap=True)
     notes = []
     for prediction in predictions:
-        name = "".join(c if c.isprintable() else "?" for c in prediction.filename)
+        name = "".join(c if c.isprintable() else "?" for c in prediction.path)
         cells = ["-"] * len(TRAITS)
         if prediction.traits:
-            cells = [f"{t.score:.2f} ({t.low:.2f}-{t.high:.2f})" for _, t in prediction.traits]
+            cells = [
+                f"{t.score:.2f} ±{max(t.high - t.score, t.score - t.low):.2f}"
+                for _, t in prediction.traits
+            ]
         table.add_row(Text(name), *cells)
         notes += [f"{name}: {warning.message}" for warning in prediction.warnings]
         if prediction.error:
             notes.append(f"{name}: not scored. {prediction.error.detail}")
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.width = max(console.width, 124) if console.is_terminal else 1000
-    console.print(table, crop=False)
+    console.print(table)
     console.print("\nScores run from 0 to 1, each with its 90% interval.")
     for note in notes:
         console.print(note, soft_wrap=True)

@@ -47,7 +47,7 @@ def open_engine(url: sa.URL, *, sync_commits: bool = True) -> sa.Engine:
             pool_size=6,
             max_overflow=6,
             pool_pre_ping=True,
-            connect_args={"connect_timeout": 5},
+            connect_args={"connect_timeout": 5, "tcp_user_timeout": 15_000},
         )
     engine = sa.create_engine(
         url,

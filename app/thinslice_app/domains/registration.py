@@ -141,6 +141,9 @@ def _add_clips(
             conn.execute(traces.values(clip_id=key))
             ctx.discard(conn, [old.id])
         conn.execute(clips.insert().values(domain_id=domain_id, **clip))
+    # Those set aside get another try: the cause may have been a limit or a passing fault.
+    set_aside = (clips.c.domain_id == domain_id) & clips.c.error.is_not(None)
+    conn.execute(clips.update().where(set_aside).values(model_id=None))
 
 
 def _label(conn: sa.Connection, domain_id: str, table: LabelTable) -> None:

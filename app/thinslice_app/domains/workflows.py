@@ -79,7 +79,7 @@ def _encode(runner: Runner, job: Row, plan: Plan) -> bool:
     total, turn_ends = len(planned), time.monotonic() + TURN_SECONDS
     for done, clip_id in enumerate(todo, total - len(todo) + 1):
         patience = time.monotonic() + COURTESY_SECONDS
-        while Kind.PREDICTION in runner.running and time.monotonic() < patience:
+        while ctx.engine.is_running(Kind.PREDICTION) and time.monotonic() < patience:
             time.sleep(0.05)
         if runner.stopping.is_set():
             raise Postpone(1.0)

@@ -68,7 +68,7 @@ def _by_site(headers: Headers) -> Problem | None:
 
 
 def _bounded(scope: Scope, receive: Receive) -> Receive:
-    """Cap bodies that are read into memory. The upload reader has limits of its own."""
+    """Cap bodies that are read into memory. Starlette's own cap would answer in plain text."""
     received = 0
 
     async def counting() -> Message:

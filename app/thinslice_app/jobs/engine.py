@@ -20,7 +20,7 @@ from thinslice_app.jobs.signals import Signals
 APPLICATION = "thinslice"
 VERSION = "1"  # DBOS strands runs queued under another version, so upgrades must keep this
 WORKFLOW = "run"
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.5
 UNFINISHED = ["ENQUEUED", "DELAYED", "PENDING"]
 FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -38,6 +38,7 @@ class Engine:
             retry_connection_errors=False,
         )
         self._stopped = threading.Event()
+        self._running: list[str] = []
         self._run_ended = threading.Event()
         self._ended_queues: set[str] = set()
 
@@ -74,9 +75,11 @@ class Engine:
 
         @DBOS.step(name="handle")
         def handle(queue: str, *args: str | int) -> None:
+            self._running.append(queue)
             try:
                 handlers[queue][0](*args)
             finally:
+                self._running.remove(queue)
                 self._ended_queues.add(queue)
                 self._run_ended.set()
 
@@ -126,7 +129,12 @@ class Engine:
         """Queue again what these workers had started."""
         DBOS.recover_workflows(list(worker_ids))
 
-    def stop(self, grace: float) -> None:
-        """Start no more runs, and give those under way `grace` seconds to end."""
+    def is_running(self, queue: str) -> bool:
+        """Whether this process is at work on a run from the queue."""
+        return queue in self._running
+
+    def stop(self, grace: float) -> bool:
+        """Start no more runs, give those under way `grace` seconds, and say whether all ended."""
         self._stopped.set()
         DBOS.destroy(workflow_completion_timeout_sec=math.ceil(grace))
+        return not self._running

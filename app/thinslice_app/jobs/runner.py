@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
@@ -42,17 +42,18 @@ class Postpone(Exception):
         self.delay = delay
 
 
-@dataclass
 class Runner:
-    ctx: Context
-    scorer: Scorer
-    stopping: threading.Event = field(default_factory=threading.Event)
-    running: list[Kind] = field(default_factory=list)
+    def __init__(self, ctx: Context, scorer: Scorer) -> None:
+        self.ctx, self.scorer = ctx, scorer
+        self.stopping = threading.Event()
+        self.threads = {Kind.PREDICTION: scorer.concurrency, Kind.DOMAIN: 1}
+        # The model's libraries keep memory for each thread that calls them, so few ever do.
+        self._readers = {kind: ThreadPoolExecutor(n, "read") for kind, n in self.threads.items()}
 
     def read(self, key: str, kind: Kind) -> Reading:
         """Encode a stored video."""
         with self.ctx.storage.fetch(key) as path:
-            reading = self.scorer.read(path)
+            reading = self._readers[kind].submit(self.scorer.read, path).result()
         metrics.CLIPS_READ.labels(kind).inc()
         for stage, seconds in reading.seconds.items():
             metrics.STAGE_SECONDS.labels(stage).observe(seconds)
@@ -90,7 +91,6 @@ class Runner:
 
     def _attempt(self, work: Callable[["Runner", Row], None], job: Row) -> None:
         token = logs.request_id.set(job.request_id)
-        self.running.append(job.kind)
         try:
             work(self, job)
         except Postpone as postponed:
@@ -106,7 +106,6 @@ class Runner:
             else:
                 self._fail(job, internal_error())
         finally:
-            self.running.remove(job.kind)
             logs.request_id.reset(token)
 
     def _requeue(self, job: Row, delay: float) -> None:

@@ -120,8 +120,11 @@ def cancel(ctx: Context, job_id: str) -> Job:
         return view(get(conn, job_id))
 
 
-async def wait(ctx: Context, job_id: str, seconds: float) -> None:
-    """Return when the job has ended or the time is up, holding no thread meanwhile."""
+async def wait(ctx: Context, job_id: str, seconds: float) -> bool:
+    """Return when the job has ended or the time is up, holding no thread meanwhile.
+
+    True if its ending was signalled, which happens only after its video has been deleted.
+    """
 
     def unfinished() -> bool:
         with ctx.db.read() as conn:
@@ -135,6 +138,7 @@ async def wait(ctx: Context, job_id: str, seconds: float) -> None:
         while (left := deadline - time.monotonic()) > 0 and await run_sync(unfinished):
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), min(left, POLL_SECONDS))
-                return
+                return True
+        return False
     finally:
         ctx.signals.unlisten(job_id, listener)

@@ -19,9 +19,10 @@ UNCLAIMED_SECONDS = 6 * 3600.0  # longer than any upload takes from the storage 
 
 def sweep_videos(ctx: Context, *, uploads_possible: bool = True) -> None:
     """Delete stored videos that no record needs."""
-    stored = set(ctx.storage.keys())
     with ctx.db.read() as conn:
         discarded = set(conn.scalars(sa.select(trash.c.key)))
+    stored = set(ctx.storage.keys())
+    with ctx.db.read() as conn:
         needed = sa.select(clips.c.id).union_all(sa.select(jobs.c.id).where(service.is_active))
         unclaimed = stored.difference(conn.scalars(needed))
     ctx.storage.delete(

@@ -2,7 +2,10 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+
+import sqlalchemy as sa
 
 from thinslice_app.context import Context
 from thinslice_app.db.database import clock
@@ -45,7 +48,8 @@ class Worker:
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        ctx, scorer, run = self._ctx, self._scorer, self._runner.run
+        ctx, scorer = self._ctx, self._scorer
+        run, threads = self._runner.run, self._runner.threads
         with ctx.db.write() as conn:
             fleet.record_model(conn, scorer.bundle)
             # Holding the seat proves that the last worker on it is dead.
@@ -55,8 +59,8 @@ class Worker:
         self._follow_model()
         repeat(self._beat, fleet.HEARTBEAT_SECONDS, self._stopped)
         handlers: dict[str, tuple[Callable[..., None], int]] = {
-            Kind.PREDICTION: (partial(run, score_prediction), scorer.concurrency),
-            Kind.DOMAIN: (partial(run, fit_domain), 1),
+            Kind.PREDICTION: (partial(run, score_prediction), threads[Kind.PREDICTION]),
+            Kind.DOMAIN: (partial(run, fit_domain), threads[Kind.DOMAIN]),
             webhooks.QUEUE: (partial(deliver, ctx), WEBHOOK_THREADS),
         }
         ctx.engine.start(self.id, handlers)
@@ -67,11 +71,11 @@ class Worker:
     def stop(self) -> bool:
         """Let running jobs end, and say whether all did. Another worker resumes the rest."""
         self._runner.stopping.set()
-        self._ctx.engine.stop(self._ctx.settings.drain_seconds)
+        finished = self._ctx.engine.stop(self._ctx.settings.drain_seconds)
         self._stopped.set()
-        with self._ctx.db.write() as conn:
+        with suppress(sa.exc.OperationalError), self._ctx.db.write() as conn:
             conn.execute(workers.delete().where(workers.c.id == self.id))
-        return not self._runner.running
+        return finished
 
     def _beat(self) -> None:
         with self._ctx.db.write() as conn:

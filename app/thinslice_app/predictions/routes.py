@@ -91,10 +91,12 @@ async def create_prediction(
         if not form.files("video"):
             raise invalid("video", "send a file in this field; with curl, -F video=@clip.mp4")
         [video] = form.files("video")
-        if patience:
-            await request.app.state.screen.check(video.path, queue_is_empty=not intake.ahead)
+        held_up = patience > 0 and (intake.ahead > 0 or request.app.state.loading)
+        await request.app.state.screen.check(video.path, held_up=held_up)
         prediction_id = await run_sync(service.submit, intake, video, fields)
-    await jobs.wait(ctx, prediction_id, patience)
+    cleared = await jobs.wait(ctx, prediction_id, patience)
+    if patience and not cleared:
+        await run_sync(service.clear_video, ctx, prediction_id)
     keep = bool(idempotency_key)
     prediction = await run_sync(_outcome, ctx, prediction_id, include, patience > 0, keep)
     if not patience or prediction.status in ACTIVE:

@@ -32,10 +32,10 @@ class Screen:
                 self._decoders = Decoders(self._limits, processes=0)
             return self._decoders
 
-    async def check(self, path: Path, *, queue_is_empty: bool) -> None:
-        """With an empty queue the worker is as quick, and this only gets the child ready."""
+    async def check(self, path: Path, *, held_up: bool) -> None:
+        """Unless a waiting client would be held up, this only gets the child ready."""
         decoders = self._decoders or await asyncio.to_thread(self._start)
-        if queue_is_empty:
+        if not held_up:
             return
         try:
             with suppress(TimeoutError, SetupError):

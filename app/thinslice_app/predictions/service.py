@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -98,6 +99,15 @@ def page(
         rows, cursor = window.cut(conn.execute(query).all(), lambda row: row.id)
         items = [_view(row, include, _alignment(ctx, conn, row, include)) for row in rows]
     return PredictionPage(items=items, next_cursor=cursor)
+
+
+def clear_video(ctx: Context, prediction_id: str) -> None:
+    """If it has ended, don't let the reply overtake the worker's deletion of the video."""
+    with ctx.db.read() as conn:
+        job = job_service.find(conn, prediction_id)
+    if job and job.status not in ACTIVE:
+        with suppress(OSError):  # upkeep tries again
+            ctx.storage.delete([prediction_id])
 
 
 def remove(ctx: Context, conn: sa.Connection, rows: Sequence[Row]) -> None:
