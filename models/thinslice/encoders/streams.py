@@ -15,6 +15,11 @@ ENCODERS = {
     "speech_states": "voice:SpeechStates",
     "word_embeddings": "words:WordEmbeddings",
     "pace": "words:Pace",
+    "face_recognition": "face:FaceRecognition",
+    "face_landmarks": "face:FaceLandmarks",
+    "resnet": "resnet:ResNet",
+    "timesformer": "paper:Timesformer",
+    "wavlm": "paper:WavLM",
 }
 
 

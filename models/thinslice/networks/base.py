@@ -10,7 +10,7 @@ from thinslice.errors import SetupError
 from thinslice.recipes import Network as NetworkRecipe
 from thinslice.recipes import Training
 
-NETWORKS = {"fusion": "fusion:Fusion"}
+NETWORKS = {"fusion": "fusion:Fusion", "game": "game:Game"}
 
 
 @dataclass(frozen=True)
