@@ -7,6 +7,7 @@ from thinslice.labels.columns import header_likeness
 from thinslice.labels.problems import too_large
 
 MAX_CELLS = 2_000_000
+MAX_ROWS = 200_000
 MAX_COLUMNS = 2_000
 HEADER_ROWS = 50  # filled rows among which the header is sought
 
@@ -33,7 +34,7 @@ class Grid:
         size = 0
         for number, line in enumerate(lines, 1):
             size += len(line) + 1
-            check_size(size)
+            check_size(size, len(rows))
             cells = [tidy(cell) for cell in line]
             if any(cells):
                 rows.append((number, cells))
@@ -53,7 +54,9 @@ def tidy(cell: str) -> str:
     return cell.strip().strip("\ufeff\u200b\x1a").strip()
 
 
-def check_size(cells: int) -> None:
+def check_size(cells: int, rows: int = 0) -> None:
+    if rows > MAX_ROWS:
+        raise too_large(f"it has more than {MAX_ROWS:,} rows")
     if cells > MAX_CELLS:
         raise too_large(f"it spans more than {MAX_CELLS:,} cells")
 

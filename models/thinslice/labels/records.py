@@ -20,6 +20,7 @@ DECODER = json.JSONDecoder(
 
 
 def read_records(text: str) -> Grid | None:
+    check_size(text.count(","))  # before parsing, which takes far more memory than the text
     try:
         return _grid(_parse(text))
     except json.JSONDecodeError as error:
@@ -97,7 +98,7 @@ def _from_entries(entries: list[Any]) -> Grid | None:
                 heading = "emotional_stability"
             record[heading, int((heading, 0) in record)] = tidy(_text(cell))
         columns.update(dict.fromkeys(record))
-        check_size(len(columns) * len(entries))
+        check_size(len(columns) * len(entries), len(entries))
         records.append(record)
     headings = [name for name, _ in columns]
     if not any(key(name) in KNOWN for name in headings):
