@@ -28,7 +28,7 @@ MIN_CLIPS = 3
 MIN_PEOPLE_FOR_SHIFT = 20
 MIN_PROTOTYPES = 3
 WITH_LABELS = ("similarity", "paper")
-DEFAULT_REWEIGHTING = "training_test_knn"
+DEFAULT_REWEIGHTING = "adaptive_knn_2"
 METHODS = ("auto", *WITH_LABELS, *REWEIGHTINGS)
 
 
@@ -167,9 +167,10 @@ def _without_labels(sources: Sources, target: Floats, shift: Shift | None, metho
     refit = refit_prototypes(
         sources.prototypes, target, shift.shifted[:FOCUS], REWEIGHTINGS[method], sources.population
     )
-    summary = report.REWEIGHTED if refit.weights.any() else report.HARMLESS_SHIFT
     strength = {"gain": refit.gain, "effective_people": refit.effective_rows}
-    return Outcome(method, refit.weights, summary, strength=strength)
+    if not refit.helps:
+        return Outcome(method, nothing, report.HARMLESS_SHIFT, strength=strength)
+    return Outcome(method, refit.weights, report.REWEIGHTED, strength=strength)
 
 
 def _usable(

@@ -48,7 +48,7 @@ class Head:
     @classmethod
     def base(cls, bundle: Bundle) -> "Head":
         quantiles = bundle.quantiles
-        if quantiles.shape[0] == len(TRAITS):
+        if len(quantiles) == len(TRAITS):
             quantiles = quantiles.T
         return cls(bundle.id, None, np.ones(len(TRAITS)), quantiles, bundle.shared_error)
 
@@ -64,13 +64,12 @@ class Head:
         return self.describe(*self.estimate(reading))
 
     def describe(self, scores: Floats, half_widths: Floats) -> dict[str, TraitScore]:
-        # Halfway through any run of equal quantiles, which scores clipped at 0 or 1 produce.
-        below = ((self.quantiles < scores).sum(0) + (self.quantiles <= scores).sum(0)) / 2
-        percentiles = np.clip(np.rint(below - 0.5), 0, 100)
-        low, middle, high = np.clip([scores - half_widths, scores, scores + half_widths], 0, 1)
+        ends = np.clip([scores, scores - half_widths, scores + half_widths], 0, 1).T.tolist()
         return {
-            trait: TraitScore(float(middle[i]), float(low[i]), float(high[i]), int(percentiles[i]))
-            for i, trait in enumerate(TRAITS)
+            trait: TraitScore(score, low, high, _percentile(score, quantiles))
+            for trait, (score, low, high), quantiles in zip(
+                TRAITS, ends, self.quantiles.T, strict=True
+            )
         }
 
     def to_json(self) -> dict[str, Any]:
@@ -93,3 +92,9 @@ class Head:
             np.array(data["quantiles"]),
             np.array(data["shared_error"]),
         )
+
+
+def _percentile(score: float, quantiles: Floats) -> int:
+    """Halfway through any run of equal quantiles, which scores clipped at 0 or 1 produce."""
+    tied = np.flatnonzero(quantiles == score)
+    return round(float(tied.mean() if len(tied) else np.interp(score, quantiles, range(101))))

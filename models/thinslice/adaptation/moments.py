@@ -36,14 +36,17 @@ class Moments:
             fitted = np.einsum("tij,...jt->...it", self.gram, weights)
         return 2 * (fitted - self.cross) / np.maximum(self.counts, 1e-12)
 
-    def step(self, freedom: Floats) -> Floats:
-        """The Newton step from the base model, damped by a prior on each weight.
+    def step(self, deviations: Floats, noise: Floats) -> Floats:
+        """The Newton step from the base model, damped by a prior deviation for each input.
 
-        `freedom` (inputs x traits) is each weight's prior deviation over the noise's.
+        Where all traits have the same rows, it is damped most along the noisiest mix of them.
         """
-        scale = freedom.T[:, :, None]
-        curvature = scale * self.gram * scale.mT + np.eye(len(freedom))
-        return (scale * np.linalg.solve(curvature, scale * self.cross.T[:, :, None]))[..., 0].T
+        variances, axes = np.diag(noise), np.eye(len(TRAITS))
+        if len(self.gram) == 1:
+            variances, axes = np.linalg.eigh(noise)
+        damping = variances[:, None, None] * np.diag(deviations**-2)
+        steps = np.linalg.solve(self.gram + damping, (self.cross @ axes).T[:, :, None])
+        return steps[:, :, 0].T @ axes.T
 
 
 @dataclass(frozen=True)

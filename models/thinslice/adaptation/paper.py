@@ -17,7 +17,7 @@ MOST_FOLDS = 20
 @dataclass(frozen=True)
 class Schedule:
     iterations: int = 30
-    rate: float = 0.001
+    rate: float = 1e-4  # the best on average over the benchmark's cases, on validation
     inner_rate: float = 0.01
     optimiser: Literal["sgd", "adam", "adamw"] = "adamw"
     weight_decay: float = 0.01
@@ -69,7 +69,7 @@ def descend(
         shares = cosines if schedule.similarity else np.ones(len(sources))
         weights = outer.step(weights, np.tensordot(shares, wishes, 1))  # Eq. 18
         if schedule.adaptive_rate:
-            slope = -np.bincount(tensor, shares @ agreement)
+            slope = -np.bincount(tensor, shares @ agreement).astype(float)
             inner_rates = np.maximum(tuner.step(inner_rates, slope), 0)
     return weights, mean_cosines
 

@@ -22,8 +22,9 @@ Reweighting = Callable[[Floats, Floats], Floats]
 
 @dataclass(frozen=True)
 class Refit:
-    weights: Floats  # all zero where reweighting is not shown to help
+    weights: Floats
     gain: float  # the share of importance-weighted, left-out squared error that it removes
+    helps: bool  # whether that gain is clear of chance
     effective_rows: float
 
 
@@ -37,21 +38,28 @@ def refit_head(rows: Shots, importance: Floats, columns: Indices, population: Po
     effective = weighted.sum() ** 2 / (weighted * importance).sum()
     weighted = weighted * effective / weighted.sum()
     batches = batch_folds(rows.folds)
+    free = np.append(CONSTANT, EMBEDDING.start + columns)
+    spreads = np.append(1, np.sqrt(np.diag(population.covariance)[free[1:]]))
     noise = np.sqrt(np.diag(population.noise).mean())
-    spreads = np.sqrt(np.diag(population.covariance)[EMBEDDING][columns])
-    best = Refit(np.zeros((rows.inputs.shape[1], len(TRAITS))), 0.0, float(effective))
+
+    def fit(row_weights: Floats, size: float) -> tuple[Floats, Floats]:
+        """The head's weights, and the left-out errors weighted by importance."""
+        root, freedom = np.sqrt(np.maximum(row_weights, 1e-12))[:, None], size / noise / spreads
+        found, errors = ridge(rows.inputs[:, free] * freedom * root, rows.residuals * root, batches)
+        weights = np.zeros((rows.inputs.shape[1], len(TRAITS)))
+        weights[free] = found * freedom[:, None]
+        return weights, errors / root * np.sqrt(weighted)[:, None]
+
+    refits = []
     for size in SIZES:
-        freedom = np.zeros(rows.inputs.shape[1])
-        freedom[CONSTANT] = size / noise
-        freedom[EMBEDDING.start + columns] = size / noise / spreads
-        local, local_errors = ridge(rows.inputs, rows.residuals, weighted, freedom, batches)
-        plain, plain_errors = ridge(rows.inputs, rows.residuals, worth, freedom, batches)
-        before = weighted * (plain_errors**2).sum(1)
-        gains = np.bincount(rows.folds, before - weighted * (local_errors**2).sum(1))
-        gain = float(gains.sum() / max(before.sum(), 1e-18))
-        if gain > best.gain and gains.sum() > CONFIDENCE * gains.std() * np.sqrt(len(gains)):
-            best = Refit(local - plain, gain, float(effective))
-    return best
+        (local, local_errors), (plain, plain_errors) = fit(weighted, size), fit(worth, size)
+        before, after = (plain_errors**2).sum(), (local_errors**2).sum()
+        # The gain's standard error: how far the noise left in each fold could have moved it.
+        luck = 2 * ((plain_errors - local_errors) * local_errors).sum(1)
+        helps = before - after > CONFIDENCE * np.linalg.norm(np.bincount(rows.folds, luck)) + 1e-12
+        gain = float((before - after) / max(before, 1e-18))
+        refits.append(Refit(local - plain, gain, bool(helps), float(effective)))
+    return max(refits, key=lambda refit: (refit.helps, refit.gain))
 
 
 def refit_prototypes(

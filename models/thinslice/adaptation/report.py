@@ -23,6 +23,10 @@ REWEIGHTED = (
     "most like them. Without labels, the gain can't be measured on this domain."
 )
 SMALL_MODEL = f"This model was trained on too few people to estimate a shift without labels, {KEPT}"
+UNCONFIRMED = (
+    "The error on clips left out did not fall, so the gain is unconfirmed. "
+    "Add labelled clips of other people."
+)
 ONE_PERSON = (
     "Every labelled clip shows the same person, so a shift is hard to tell from the model's error "
     "on that person. Errors are measured by leaving out one clip, and will be larger for others. "
@@ -85,6 +89,8 @@ def labelled_outcome(
         for index in np.argsort(-fit.cosines, kind="stable")
     ]
     notes = _label_notes(shots, labels)
+    if fit.weights.any() and after[shots.known].mean() >= before[shots.known].mean():
+        notes.append(UNCONFIRMED)
     return Outcome(method, fit.weights, summary, errors, similarity, fit.strength, notes)
 
 

@@ -13,24 +13,30 @@ def batch_folds(folds: Indices) -> list[Indices]:
     return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
 
 
-def ridge(
-    inputs: Floats, targets: Floats, weights: Floats, freedom: Floats, batches: list[Indices]
-) -> tuple[Floats, Floats]:
+def ridge(inputs: Floats, targets: Floats, batches: list[Indices]) -> tuple[Floats, Floats]:
     """Coefficients for each column of `targets`, and each row's error with its fold left out.
 
-    `freedom` is each coefficient's prior deviation over the noise's: zero fixes it at zero.
+    The penalty is one. Scale rows to weigh them, and columns to free their coefficients.
     """
-    free = np.flatnonzero(freedom)
-    coefficients = np.zeros((len(freedom), targets.shape[1]))
-    if not len(free):
-        return coefficients, targets
-    scaled = inputs[:, free] * freedom[free]
-    weighted = scaled * weights[:, None]
-    solver = np.linalg.solve(scaled.T @ weighted + np.eye(len(free)), weighted.T)
-    solution = solver @ targets
-    coefficients[free] = solution * freedom[free, None]
-    errors = targets - scaled @ solution
+    count, width = inputs.shape
+    if count < width:
+        precision = np.linalg.inv(inputs @ inputs.T + np.eye(count))
+        errors = precision @ targets
+        coefficients = inputs.T @ errors
+        for rows in batches:
+            block = precision[rows[:, :, None], rows[:, None, :]]
+            errors[rows] = np.linalg.solve(block, errors[rows])
+        return coefficients, errors
+
+    curvature = inputs.T @ inputs + np.eye(width)
+    solver = inputs @ np.linalg.inv(curvature)
+    coefficients = solver.T @ targets
+    errors = targets - inputs @ coefficients
     for rows in batches:
-        leverage = scaled[rows] @ solver.T[rows].mT
-        errors[rows] = np.linalg.solve(np.eye(rows.shape[1]) - leverage, errors[rows])
+        own = inputs[rows]
+        if rows.shape[1] <= width:
+            leverage = own @ solver[rows].mT
+            errors[rows] = np.linalg.solve(np.eye(rows.shape[1]) - leverage, errors[rows])
+        else:
+            errors[rows] += own @ np.linalg.solve(curvature - own.mT @ own, own.mT @ errors[rows])
     return coefficients, errors

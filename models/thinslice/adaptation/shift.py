@@ -1,6 +1,7 @@
 """Whether two sets of rows come from one distribution: a t-test and a KS test on each column."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from thinslice.traits import Floats
 
 LEVEL = 0.05  # for a single test, as the paper counts them
 STRICT_LEVEL = 0.01  # for all the tests together
+SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 @dataclass(frozen=True)
@@ -19,19 +21,19 @@ class Shift:
     @classmethod
     def between(cls, source: Floats, target: Floats) -> "Shift":
         """Rows must be independent: give one for each person."""
-        from scipy import stats
+        from scipy.special import kolmogorov, stdtr  # far quicker to import than scipy.stats
 
-        t_test, ks_test = np.ones((2, source.shape[1]))
-        varies = np.ptp(source, axis=0) > 0
-        source, target = source[:, varies], target[:, varies]
-        # The spread is pooled: a few target rows estimate their own too roughly for the tails.
-        t_test[varies] = stats.ttest_ind_from_stats(
-            source.mean(0), source.std(0, ddof=1), len(source),
-            target.mean(0), target.std(0, ddof=1), len(target),
-        ).pvalue  # fmt: skip
+        freedom = len(source) + len(target) - 2
         size = len(source) * len(target) / (len(source) + len(target))
-        for column, ours, theirs in zip(np.flatnonzero(varies), source.T, target.T, strict=True):
-            ks_test[column] = stats.kstwobign.sf(_largest_gap(ours, theirs) * np.sqrt(size))
+        # The spread is pooled: a few target rows estimate their own too roughly for the tails.
+        variance = (len(source) * source.var(0) + len(target) * target.var(0)) / freedom
+        t = np.abs(source.mean(0) - target.mean(0)) * np.sqrt(size / np.maximum(variance, 1e-18))
+        gaps = np.array([_largest_gap(*pair) for pair in zip(source.T, target.T, strict=True)])
+        # A column that the source never varies, such as a small model's padding, has no test.
+        varies = np.ptp(source, axis=0) > 0
+        t_test, ks_test = np.where(
+            varies, [2 * stdtr(freedom, -t), kolmogorov(gaps * size**0.5)], 1
+        )
         return cls(t_test, ks_test)
 
     @property
@@ -48,6 +50,10 @@ class Shift:
 
 def _largest_gap(a: Floats, b: Floats) -> float:
     """Kolmogorov and Smirnov's statistic."""
-    both = np.concatenate([a, b])
-    below = [np.searchsorted(np.sort(side), both, side="right") / len(side) for side in (a, b)]
-    return float(np.abs(below[0] - below[1]).max())
+    a, b = np.sort(a), np.sort(b)
+    # Between two values of b only a's share grows, so the extremes lie on either side of one.
+    gaps = [
+        np.searchsorted(a, b, side) / len(a) - np.searchsorted(b, b, side) / len(b)
+        for side in SIDES
+    ]
+    return float(np.abs(gaps).max())

@@ -25,44 +25,47 @@ class Calibration:
     offset: float = 0.0
     slope: float = 0.0  # on the trait's own base score
     taste: float = 0.0  # the embedding's whole effect on a score
+    generosity: float = 0.0  # an offset of the overall impression, and so of every trait at once
 
-    def freedom(self, population: Population) -> Floats:
+    def deviations(self, population: Population) -> Floats:
         deviations = np.zeros((len(population.mean), len(TRAITS)))
         deviations[CONSTANT] = self.offset
         deviations[SCORES] = self.slope * np.eye(len(TRAITS))
         deviations[EMBEDDING] = self.taste / population.embedding_spread
-        return deviations / np.sqrt(np.diag(population.noise))
+        return deviations
 
 
 CALIBRATIONS = (
     Calibration(),
-    Calibration(offset=0.15),
-    Calibration(offset=0.04),
+    Calibration(offset=0.1),
+    Calibration(generosity=0.15),
+    Calibration(offset=0.03, generosity=0.1),
     Calibration(offset=0.2, slope=0.3),
     Calibration(offset=0.3, slope=1.2),
-    Calibration(offset=0.04, taste=0.05),
-    Calibration(offset=0.2, slope=0.3, taste=0.1),
+    Calibration(taste=0.04),
+    Calibration(offset=0.15, slope=0.15, taste=0.08),
 )
 NONE, OFFSET = 0, 1
-SOURCE_STEP = Calibration(offset=0.1, slope=0.2, taste=0.06)
-STRENGTHS = (0.5, 1.0, 1.5)  # multiples of the sources' weighted step
-SHARPNESS = (1.0, 3.0)  # of the softmax over cosines, for each standard error of a cosine
-ODDS_NEEDED = 10.0  # for a shift against none
+SOURCE_STEP = Calibration(offset=0.1, slope=0.1, taste=0.1)
+STRENGTHS = (0.6, 1.0, 1.5)  # multiples of the sources' weighted step
+SHARPNESS = (1.5, 3.0)  # of the softmax over cosines, for each standard error of a cosine
+ODDS_NEEDED = 6.0  # for a shift against none
 TRUST = 6.0  # labels' worth of belief that a domain is as noisy as the training rows
 SUBSETS = np.array([on for on in product((0, 1), repeat=len(TRAITS)) if 0 < sum(on) < len(TRAITS)])
 
 
 def source_steps(sources: Sequence[Moments], population: Population) -> Floats:
     """Each source's gradient at the base model, scaled by its curvature into a full step."""
-    freedom = SOURCE_STEP.freedom(population)
-    return np.array([source.step(freedom) for source in sources]).reshape(-1, *freedom.shape)
+    deviations = SOURCE_STEP.deviations(population).max(1)
+    steps = [source.step(deviations, _eased(population.noise)) for source in sources]
+    return np.array(steps).reshape(-1, len(deviations), len(TRAITS))
 
 
 def fit_similarity(
     shots: Shots, steps: Floats, population: Population, sharpness: Sequence[float] = SHARPNESS
 ) -> Fit:
     """A sharpness of zero weighs all sources equally."""
-    whiten = _whiteners(shots, population.noise)
+    whiten = _whiteners(shots, _eased(population.noise))
     moves = np.einsum("ni,kit->ntk", shots.inputs, steps)
     cosines, shares, fold_shares = _weigh_sources(shots, moves, whiten, sharpness)
 
@@ -71,7 +74,7 @@ def fit_similarity(
     one_person = not shots.people.any()
     calibrations = CALIBRATIONS[: OFFSET + 1] if one_person else CALIBRATIONS
     columns = np.concatenate([shots.residuals[..., None], moves], axis=-1)
-    fitted, left_out = _calibrate(shots, columns, calibrations, population)
+    fitted, left_out = _calibrate(shots, columns, whiten, calibrations, population)
     heads, errors = fitted[..., 0], left_out[..., 0]
     options = [(calibration, 0.0) for calibration in calibrations]
     priors = [np.full(len(calibrations), 0.45 / (len(calibrations) - 1))]
@@ -105,8 +108,8 @@ def fit_similarity(
         log_prior, shots.without_each_fold(losses), shots.without_each_fold(cells)
     )
     kept_base = belief[NONE] == 1
-    parts = np.array([(moved, c.offset, c.slope, c.taste) for c, moved in options])
-    amounts = dict(zip(("sources", "offset", "slope", "taste"), belief @ parts, strict=True))
+    parts = np.array([(moved, *vars(calibration).values()) for calibration, moved in options])
+    amounts = dict(zip(("sources", *vars(Calibration())), belief @ parts, strict=True))
     return Fit(
         np.tensordot(belief, heads, 1) * shots.known.any(0),
         shots.residuals if kept_base else np.einsum("nc,cnt->nt", fold_belief, errors),
@@ -116,13 +119,17 @@ def fit_similarity(
     )
 
 
+def _eased(noise: Floats) -> Floats:
+    """Other raters' errors may be less correlated than the training labels'."""
+    return 0.85 * noise + 0.15 * np.diag(np.diag(noise))
+
+
 def _whiteners(shots: Shots, noise: Floats) -> Floats:
     """For each clip, the matrix that makes its errors independent, of unit size, and weighted.
 
     Most of a clip's error is one overall impression that moves all five traits. With that taken
     out, ten clips show a shift that would otherwise need dozens.
     """
-    noise = 0.85 * noise + 0.15 * np.diag(np.diag(noise))
     both = shots.known[:, :, None] & shots.known[:, None, :]
     lower = np.linalg.cholesky(np.where(both, noise, np.eye(len(TRAITS))))
     return np.linalg.inv(lower) * np.sqrt(shots.weights)[:, None, :]
@@ -150,17 +157,32 @@ def _weigh_sources(
 
 
 def _calibrate(
-    shots: Shots, columns: Floats, calibrations: Sequence[Calibration], population: Population
+    shots: Shots,
+    columns: Floats,
+    whiten: Floats,
+    calibrations: Sequence[Calibration],
+    population: Population,
 ) -> tuple[Floats, Floats]:
-    """Weights and left-out errors, as calibrations x (inputs or clips) x traits x columns."""
-    batches = batch_folds(shots.folds)
-    fitted = np.empty((len(calibrations), shots.inputs.shape[1], *columns.shape[1:]))
+    """Weights and left-out errors, as calibrations x (inputs or clips) x traits x columns.
+
+    The traits are fitted together, each label a row, so that their common error is discounted.
+    """
+    batches = batch_folds(np.repeat(shots.folds, len(TRAITS)))
+    targets = (whiten @ columns).reshape(-1, columns.shape[-1])
+    restore = np.linalg.inv(whiten + np.eye(len(TRAITS)) * ~shots.known[:, None])
+    impression = np.linalg.eigh(population.noise)[1][:, -1] * len(TRAITS) ** 0.5
+    fitted = np.zeros((len(calibrations), shots.inputs.shape[1], *columns.shape[1:]))
     left_out = np.empty((len(calibrations), *columns.shape))
     for index, calibration in enumerate(calibrations):
-        for trait, freedom in enumerate(calibration.freedom(population).T):
-            fitted[index, :, trait], left_out[index, :, trait] = ridge(
-                shots.inputs, columns[:, trait], shots.weights[:, trait], freedom, batches
-            )
+        deviations = calibration.deviations(population)
+        free, trait = np.nonzero(deviations)
+        inputs = whiten[:, :, trait] * (shots.inputs[:, free] * deviations[free, trait])[:, None]
+        overall = calibration.generosity * impression[:, None]
+        inputs = np.concatenate([inputs, whiten @ overall], axis=-1).reshape(len(targets), -1)
+        coefficients, errors = ridge(inputs, targets, batches)
+        fitted[index, free, trait] = coefficients[:-1] * deviations[free, trait, None]
+        fitted[index, CONSTANT] += overall * coefficients[-1]
+        left_out[index] = restore @ errors.reshape(columns.shape)
     return fitted, left_out
 
 

@@ -27,7 +27,7 @@ def interval_stretch(shots: Shots, errors: Floats, half_widths: Floats) -> Float
     stretch = np.sqrt((TRAIT_WIDTH * overall + squares) / (TRAIT_WIDTH + counts))
     for trait in np.flatnonzero(labelled):
         # A width estimated from few errors covers less than a known one: Student's correction.
-        stretch[trait] *= 1 + 0.5 / (OVERALL_WIDTH + counts[trait])
+        stretch[trait] *= 1 + 0.75 / (OVERALL_WIDTH + counts[trait])
         seen = np.quantile(
             sizes[:, trait], COVERAGE, weights=worth[:, trait], method="inverted_cdf"
         )

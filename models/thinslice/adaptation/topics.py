@@ -13,6 +13,10 @@ from thinslice.traits import Floats
 TOPICS = 20
 MIN_PEOPLE = 10  # nothing that ships describes fewer source videos: no topic, prototype or word
 NAME_WORDS = 3
+FILLERS = {
+    *("actually", "did", "does", "doing", "going", "gonna", "got", "just", "kind", "know", "like"),
+    *("lot", "really", "right", "said", "say", "thing", "things", "yeah"),
+}
 WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,}(?![\w'])")
 
 
@@ -35,20 +39,36 @@ class Topics:
 
     @classmethod
     def find(cls, spoken: Floats, people: NDArray[np.str_], seed: int) -> "Topics":
-        """Cluster transcript embeddings. A topic of too few people is shared among the rest."""
-        has_words = spoken.any(1)
+        """Cluster transcript embeddings, with none of the topics left to a few people."""
+        points = _directions(spoken)
         count = min(TOPICS, len(set(people)) // MIN_PEOPLE)
-        centres = cluster_centres(spoken[has_words] if has_words.any() else spoken, count, seed, 4)
+        centres = cluster_centres(points, count, seed, starts=4)
+        splits_left = 2 * count
         while len(centres) > 1:
-            found = cls(centres).assign(spoken)
+            found = squared_distances(points, centres).argmin(1)
             sizes = [len(set(people[found == topic])) for topic in range(len(centres))]
             if min(sizes) >= MIN_PEOPLE:
                 break
-            centres = np.delete(centres, np.argmin(sizes), axis=0)
+            # The smallest topic gives its place to half of the largest, while that is worth trying.
+            smallest, largest = np.argsort(sizes, kind="stable")[[0, -1]]
+            if splits_left and sizes[largest] >= 3 * MIN_PEOPLE:
+                splits_left -= 1
+                halves = cluster_centres(points[found == largest], 2, seed + splits_left)
+                centres = np.concatenate([np.delete(centres, [smallest, largest], axis=0), halves])
+            else:
+                centres = np.delete(centres, smallest, axis=0)
         return cls(centres)
 
+    def distances(self, spoken: Floats) -> Floats:
+        return squared_distances(_directions(spoken), self.centres)
+
     def assign(self, spoken: Floats) -> Indices:
-        return squared_distances(spoken, self.centres).argmin(1)
+        return self.distances(spoken).argmin(1)
+
+
+def _directions(spoken: Floats) -> Floats:
+    """An embedding's length says how little was said, not what about."""
+    return spoken / np.maximum(np.linalg.norm(spoken, axis=1, keepdims=True), 1e-12)
 
 
 def name_topics(
@@ -61,7 +81,7 @@ def name_topics(
         (int(topic), str(person), word)
         for topic, person, text in zip(topics, people, transcripts, strict=True)
         for word in WORD.findall(text.lower())
-        if word not in ENGLISH_STOP_WORDS
+        if word not in ENGLISH_STOP_WORDS and word not in FILLERS
     }
     everywhere = Counter(word for _, _, word in said)
     sizes = Counter(topic for topic, _ in set(zip(topics.tolist(), people, strict=True)))

@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tests.adaptation.world import HALF_WIDTH, as_clips, features, make_rows
+
+from thinslice.adaptation import DomainSource, Features, Head, adapt
+from thinslice.errors import SetupError
+from thinslice.traits import TRAITS
+
+
+@pytest.fixture(scope="module")
+def adaptation(bundle):
+    rows = make_rows(10, seed=1)
+    return adapt(bundle, as_clips(rows, rows.labels + 0.2))
+
+
+def test_the_base_head_changes_nothing(bundle, others):
+    traits = Head.base(bundle).apply(features(others, 0))
+    assert tuple(traits) == TRAITS
+    for trait, score in zip(traits.values(), others.scores[0], strict=True):
+        assert (trait.score, trait.low, trait.high) == (
+            score,
+            score - HALF_WIDTH,
+            score + HALF_WIDTH,
+        )
+
+
+def test_percentiles_rank_against_the_training_population(bundle, train):
+    head = Head.base(bundle)
+    for rank in (3.1, 50, 88.9):
+        traits = head.describe(np.percentile(train.scores, rank, axis=0), np.zeros(5))
+        assert {trait.percentile for trait in traits.values()} == {round(rank)}
+    ends = head.describe(np.array([0, 1, 0, 1, 0.0]), np.full(5, 0.2))
+    assert [(t.percentile, t.low >= 0, t.high <= 1) for t in ends.values()][:2] == [
+        (0, True, True),
+        (100, True, True),
+    ]
+
+
+def test_thin_input_stays_wider_in_a_domain(adaptation, others):
+    whole, thin = (adaptation.head.estimate(features(others, 0, w))[1] for w in (1.0, 1.5))
+    np.testing.assert_allclose(thin, 1.5 * whole)
+
+
+def test_a_head_refuses_another_models_features(adaptation, others):
+    with pytest.raises(SetupError, match="another"):
+        adaptation.head.apply(replace(features(others, 0), model_id="another"))
+
+
+def test_stored_forms_round_trip_and_carry_their_format(adaptation, others):
+    clip = features(others, 0)
+    for kind, value in (
+        (Head, adaptation.head),
+        (DomainSource, adaptation.source),
+        (Features, clip),
+    ):
+        stored = json.loads(json.dumps(value.to_json(), allow_nan=False))
+        assert kind.from_json(stored).to_json() == stored
+        with pytest.raises(SetupError, match="format 99"):
+            kind.from_json({**stored, "format": 99})
+    assert Head.from_json(adaptation.head.to_json()).apply(clip) == adaptation.head.apply(clip)
+
+
+def test_importing_loads_nothing_heavy():
+    code = (
+        "import sys, thinslice.adaptation, thinslice.labels, thinslice.profiles;"
+        "print(*{'torch', 'sklearn', 'scipy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
