@@ -17,6 +17,7 @@ from thinslice_app.operations.routes import router as operations
 from thinslice_app.predictions.routes import router as predictions
 from thinslice_app.predictions.screen import Screen
 from thinslice_app.subjects.routes import router as subjects
+from thinslice_app.web import router as web
 from thinslice_app.webhooks.routes import router as webhooks
 
 DESCRIPTION = (
@@ -56,6 +57,7 @@ def build(*, probes_only: bool = False) -> FastAPI:
         for router in (predictions, domains, jobs, subjects, operations):
             app.include_router(router, responses=problems(400, 401, 403, 422, 503))
         app.webhooks.include_router(webhooks)
+        app.include_router(web)
     app.include_router(probes, responses=problems(403))
     return app
 

@@ -1,0 +1,45 @@
+// What each modality added to each score, and which were missing.
+
+import { h, table } from "../shared/dom.js";
+import { signed } from "../shared/format.js";
+import { signedBar, TRAITS } from "../shared/traits.js";
+
+const MODALITIES = { face: "Face", scene: "Scene", voice: "Voice", words: "Words" };
+const SMALLEST_SCALE = 0.05; // so that a clip where nothing mattered doesn't get long bars
+
+export function contributions({ contributions: moved, modalities }) {
+  const ids = Object.keys(MODALITIES);
+  const sizes = ids.flatMap((id) => Object.values(moved?.[id] ?? {}).map(Math.abs));
+  const scale = Math.max(SMALLEST_SCALE, ...sizes);
+  const missing = ids.filter((id) => !modalities[id].used);
+
+  function cell(id, trait) {
+    const amount = moved?.[id]?.[trait.id];
+    if (typeof amount !== "number") return h("span.quiet", "–");
+    return h("span.measure", h("span", signed(amount, 3)), signedBar(amount / scale));
+  }
+
+  const headings = ids.map((id) => [
+    MODALITIES[id],
+    missing.includes(id) && [" ", h("span.tag", "missing")],
+  ]);
+  const rows = TRAITS.map((trait) => [trait.name, ...ids.map((id) => cell(id, trait))]);
+  return h(
+    "section.margined",
+    h(
+      "div",
+      h("h2", "What moved the scores"),
+      h(
+        "p.aside",
+        "Each figure is the score, minus the score with that part of the clip left out.",
+      ),
+      h(
+        "p.aside",
+        missing.length
+          ? `Missing from this clip: ${missing.join(", ")}. The intervals allow for that.`
+          : "Nothing was missing from this clip.",
+      ),
+    ),
+    table("contributions", ["Trait", ...headings], rows),
+  );
+}

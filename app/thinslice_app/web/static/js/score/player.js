@@ -1,0 +1,96 @@
+// Plays the user's own file, with the followed face boxed and a slice on the timeline for each word.
+
+import { button, fill, h } from "../shared/dom.js";
+import { loadVideo } from "../shared/files.js";
+import { clock } from "../shared/format.js";
+import { faceTrack } from "./faces.js";
+
+const UNPLAYABLE =
+  "This browser can’t show the picture. The service reads many more kinds of video than browsers do.";
+
+export function player(file) {
+  const video = h("video", { playsInline: true, preload: "auto" });
+  const box = h("span.face-box", { hidden: true });
+  const frame = h("div.frame", box);
+  const note = h("p");
+  const screen = h("div.screen", video, frame, note, h("bdi.filename", file.name));
+  const toggle = button(
+    "",
+    () => (video.paused ? video.play().catch(() => {}) : video.pause()),
+    "play",
+  );
+  const scrubber = h("input", {
+    type: "range",
+    ariaLabel: "Position",
+    max: 0,
+    step: 0.1,
+    value: 0,
+  });
+  const marks = h("div.marks");
+  const time = h("span.time");
+  const transport = h("div.transport", toggle, h("div.timeline", marks, scrubber), time);
+  const listeners = [];
+  let faceAt = () => null;
+  let scoredLength = 0; // a browser's recording may not declare its own
+  let nextFrame = 0;
+
+  function draw() {
+    const now = video.currentTime;
+    const length = Number.isFinite(video.duration) ? video.duration : scoredLength;
+    const edges = video.videoWidth ? faceAt(now) : null;
+    box.hidden = !edges;
+    if (edges) {
+      const [left, top, right, bottom] = edges;
+      box.style.inset = [top, 1 - right, 1 - bottom, left]
+        .map((share) => `${share * 100}%`)
+        .join(" ");
+    }
+    toggle.ariaLabel = video.paused ? "Play" : "Pause";
+    time.textContent = `${clock(now)} / ${clock(length)}`;
+    Object.assign(scrubber, { max: length, value: now, ariaValueText: clock(now) });
+    marks.style.setProperty("--length", length || 1);
+    listeners.forEach((listener) => listener(now));
+    cancelAnimationFrame(nextFrame);
+    if (!video.paused) nextFrame = requestAnimationFrame(draw);
+  }
+
+  function seek(seconds) {
+    video.currentTime = seconds;
+    draw();
+  }
+
+  for (const type of ["play", "pause", "seeked", "durationchange", "loadeddata"]) {
+    video.addEventListener(type, draw);
+  }
+  video.onresize = () => frame.style.setProperty("--ratio", video.videoWidth / video.videoHeight);
+  video.onloadedmetadata = () => (note.textContent = video.videoWidth ? "" : UNPLAYABLE);
+  video.onerror = () => {
+    note.textContent = UNPLAYABLE;
+    transport.hidden = true;
+  };
+  video.onclick = () => toggle.click();
+  scrubber.oninput = () => seek(scrubber.valueAsNumber);
+  loadVideo(video, file);
+  draw();
+
+  return {
+    element: h("div.player", screen, transport),
+    seek,
+    close: () => loadVideo(video, null),
+    onTime(listener) {
+      listeners.push(listener);
+      listener(video.currentTime);
+    },
+    annotate({ alignment, duration }) {
+      scoredLength = duration;
+      faceAt = faceTrack(alignment?.faces ?? []);
+      fill(
+        marks,
+        (alignment?.words ?? []).map(({ start, end }) =>
+          h("i", { "--start": start, "--end": end }),
+        ),
+      );
+      draw();
+    },
+  };
+}

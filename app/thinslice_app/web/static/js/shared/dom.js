@@ -1,0 +1,48 @@
+// Building elements. A string is always text, never markup.
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+/**
+ * `h("p.note", {hidden: true}, "text")`. The properties are optional, and those that start with
+ * `--` are style variables. Children may be nested arrays; false and null are left out.
+ */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.classList.add(...classes);
+  const properties = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element[name] = value;
+  }
+  element.append(...present(children));
+  return element;
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
+}
+
+export function button(label, onclick, kind) {
+  return h(kind ? `button.${kind}` : "button", { type: "button", onclick }, label);
+}
+
+export function field(label, input, hint) {
+  return h("label.field", h("span", label), input, hint && h("small", hint));
+}
+
+/** A table whose rows each start with a heading. */
+export function table(kind, headings, rows) {
+  const head = h(
+    "tr",
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map(([first, ...rest]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((cell) => h("td", cell)),
+    ),
+  );
+  return h(`table.${kind}`, h("thead", head), h("tbody", body));
+}
