@@ -50,7 +50,7 @@ def refusal(path: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path, help="a folder of 15-second MP4 clips")
-    parser.add_argument("--frames", type=int, default=5, help="to a window")
+    parser.add_argument("--frames", type=int, default=6, help="to a window")
     arguments = parser.parse_args()
     clips = sorted(arguments.clips.glob("*.mp4"))
     print("| File | Length, s | Sound, s | Frames and faces, s | Peak memory, MB |")

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import track
 from tests.media import odd
 from tests.media.verdict import Verdict, judge
+
 from thinslice.pipeline import Pipeline
 
 

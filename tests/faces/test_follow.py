@@ -100,7 +100,7 @@ def test_a_face_that_fills_the_frame():
 def test_things_are_not_faces(room):
     places, followed = follow(*[frame(size=(640, 360), room=room)] * 2)
     assert places == [None, None]
-    assert all(views.face is None and views.scene is not None for _, views in followed.shots)
+    assert all(views.face is None and views.scene is None for _, views in followed.shots)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 2), (20, 20)])

@@ -25,6 +25,9 @@ from tests.media.writing import (
     write,
 )
 
+from thinslice.limits import Limits
+from thinslice.media.footage import read_footage
+
 DISTANCES = {"same": 0.03, "near": 0.06}
 LATE, GAP, TRIM, JOIN = 0.7, (6.0, 6.6), 1.2, 7.0
 VP8 = {"codec": "libvpx", "options": {"deadline": "realtime", "cpu-used": "8", "b": "2M"}}
@@ -222,7 +225,6 @@ sound_kind("same-gap-in-sound.mkv", gap=GAP)
 
 # Changes that lose something
 sound_kind("near-telephone-sound.mp4", rate=8000)
-picture_kind("near-vertical.mp4", "crop=ih*3/4:ih,scale=480:640,pad=480:854:0:107")
 picture_kind("near-letterboxed.mp4", "pad=iw:iw*3/4:0:(oh-ih)/2")
 picture_kind("near-pillarboxed.mp4", "pad=iw*3/2:ih:(ow-iw)/2:0")
 kind("near-trimmed.mp4")(lambda source, path: copy(source, path, skip=TRIM))
@@ -232,6 +234,14 @@ for transfer in "hlg", "pq":
     def _(source, path, transfer=transfer):
         frames = to_hdr(frames_of(source), transfer)
         write(path, Video(frames, pixels="yuv420p10le", **HEVC), Audio(voice_of(source)))
+
+
+@kind("near-vertical.mp4")
+def _(source, path):
+    boxes = [shot.box for shot in read_footage(source, Limits(), 3).shots if shot.box]
+    speaker = np.mean(boxes, axis=0)[[0, 2]].mean()
+    graph = f"crop=ih*3/4:ih:iw*{speaker}-ow/2,scale=480:640,pad=480:854:0:107"
+    write(path, Video(filtered(frames_of(source), graph)), Audio(voice_of(source)))
 
 
 @kind("near-messenger-quality.mp4")

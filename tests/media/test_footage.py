@@ -66,11 +66,11 @@ def test_hidden_frames_are_not_part_of_the_clip(odd_file):
 
 
 def test_no_face_is_never_replaced_by_the_frame(odd_file):
-    for name, has_scene in ("blank", False), ("room", True):
+    for name in "blank", "room":
         for shot in seen(odd_file(f"warn-no_face-{name}.mp4")).shots:
             assert shot.box is None
             assert shot.views.face is None
-            assert (shot.views.scene is not None) == has_scene
+            assert shot.views.scene is None
 
 
 def test_of_two_equal_faces_the_left_is_followed(odd_file, original):

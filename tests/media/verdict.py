@@ -7,7 +7,7 @@ from tests.media import odd
 
 from thinslice.errors import InputError
 
-UNUSED = {"no_speech": ("words", "voice"), "not_english": ("words",), "no_face": ("face",)}
+UNUSED = {"no_speech": ("words", "voice"), "not_english": ("words",), "no_face": ("face", "scene")}
 WORD_SECONDS = 0.08
 
 

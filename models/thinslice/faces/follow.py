@@ -18,7 +18,7 @@ EQUALLY_PROMINENT = 0.75  # share of the greatest prominence
 EQUALLY_CENTRAL = 0.1  # frame widths
 BYSTANDER = 0.4  # a face under this share of the followed one's size is part of the background
 REMEMBERED = 8  # people, and looks of each
-NOTHING = Views(None, None)
+UNSEEN = None, Views(None, None)
 
 
 @dataclass(frozen=True)
@@ -90,19 +90,16 @@ class Follower:
         self._progress = progress
         self._search = Search(progress)
         self._people: list[_Person] = []
-        self._backdrops: list[Views] = []  # for frames in which the person's face is not found
+        self._frames = 0
 
     def see(self, time: float, picture: Pixels | None) -> None:
-        frame = len(self._backdrops)
-        self._backdrops.append(NOTHING)
+        frame = self._frames
+        self._frames += 1
         if picture is None:
             return
         height, width = picture.shape[:2]
-        faces = self._search.faces(time, picture)
-        if not any(face.confidence >= SURE for face in faces):
-            self._backdrops[frame] = Views(None, cut_views(picture, None).scene)
         seen = []
-        for face in faces:
+        for face in self._search.faces(time, picture):
             views = cut_views(picture, face)
             if views.scene is not None:
                 sighting = _Sighting(_shares(face, width, height), face.confidence, views)
@@ -122,7 +119,7 @@ class Follower:
         people = [each for each in self._people if each.confidence >= SURE]
         people = people or [each for each in self._people if each.shown(SURE, LIKELY)]
         if not people:
-            return Followed(tuple((None, views) for views in self._backdrops), others=False)
+            return Followed((UNSEEN,) * self._frames, others=False)
         most = max(each.prominence for each in people)
         equals = [each for each in people if each.prominence >= EQUALLY_PROMINENT * most]
         nearest = min(abs(each.across - 0.5) for each in equals)
@@ -134,13 +131,8 @@ class Follower:
             and each.size >= BYSTANDER * chosen.size
             for each in people
         )
-        shots: list[tuple[Box | None, Views]] = []
-        for frame, backdrop in enumerate(self._backdrops):
-            if sighting := chosen.sightings.get(frame):
-                shots.append((sighting.box, sighting.views))
-            else:  # with others about, a scene with no face in it could be anyone's
-                shots.append((None, NOTHING if others else backdrop))
-        return Followed(tuple(shots), others)
+        seen = {frame: (each.box, each.views) for frame, each in chosen.sightings.items()}
+        return Followed(tuple(seen.get(frame, UNSEEN) for frame in range(self._frames)), others)
 
     def _recognise(self, seen: list[tuple[_Sighting, Likeness]]) -> list[_Person | None]:
         """Who each face is. Face recognition is asked only about those that looks don't settle."""

@@ -29,7 +29,7 @@ DAMAGED_VIDEO = Notice(
 class Shot:
     time: float
     box: Box | None  # the followed face
-    views: Views
+    views: Views  # both None when there is no box
 
 
 @dataclass(frozen=True)
