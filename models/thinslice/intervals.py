@@ -18,7 +18,7 @@ def pattern_name(used: Iterable[bool]) -> str:
 
 
 def conformal(errors: Floats) -> Floats:
-    """For each column, the error that a new clip stays within 90% of the time. NaN is unlabelled."""
+    """For each column, the error that 90% of new clips stay within. NaN is unlabelled."""
     widths = []
     for column in np.abs(errors).T:
         known = np.sort(column[~np.isnan(column)])

@@ -54,8 +54,9 @@ class Pipeline:
             raise
 
     def read(self, path: Path) -> Reading:
-        found = self.extractor.extract(path)
         start = time.perf_counter()
+        found = self.extractor.extract(path)
+        extracted = time.perf_counter()
         output = self.model.predict([found.features], PATTERNS)
         scores, *without = output.scores[0]
         used = dict(zip(MODALITIES, output.used[0].tolist(), strict=True))
@@ -63,6 +64,7 @@ class Pipeline:
             raise InputError("nobody_there", "The video holds nothing that this model reads.")
         shares, warnings = weigh(found, used)
         widths = half_widths(self.bundle.manifest["calibration"]["half_widths"], shares)
+        end = time.perf_counter()
         return Reading(
             model_id=self.bundle.id,
             scores=scores,
@@ -75,7 +77,7 @@ class Pipeline:
             warnings=warnings,
             words=_aligned(found),
             faces=found.faces,
-            seconds={**found.seconds, "network": time.perf_counter() - start},
+            seconds={**found.seconds, "network": end - extracted, "total": end - start},
         )
 
     def close(self) -> None:

@@ -54,6 +54,7 @@ class Training(_Strict):
 
 class Recipe(_Strict):
     name: str
+    terms: str = ""  # what its encoders add to the terms of the training data
     frames: int = Field(ge=1, le=70)  # sampled from each window of about 15 seconds
     streams: dict[str, Stream] = Field(min_length=1)
     network: Network | None = None  # None: the linear path alone

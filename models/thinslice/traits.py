@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
 MODALITIES = ("face", "scene", "voice", "words")
 COVERAGE = 0.9
+UNITS = 70  # the most words in one window
 
 Floats = NDArray[np.floating[Any]]
 Pixels = NDArray[np.uint8]  # height x width x RGB

@@ -37,7 +37,7 @@ def train(
     corpus: CorpusFolder,
     out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
     recipe: Annotated[
-        str, typer.Option(help="default, linear, paper, game, or a TOML file.")
+        str, typer.Option(help="default, linear, paper, paper-lite, game, or a TOML file.")
     ] = "default",
     labels: Labels = None,
     scale: Scale = None,

@@ -1,4 +1,4 @@
-"""Words and their times, by Wav2Vec2's CTC head; and whether they are English speech at all."""
+"""Words and their times, by Wav2Vec2's CTC head."""
 
 import json
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 import soxr
 import torch
-from scipy.special import softmax
 
+from thinslice.alignment.language import is_english, is_speech
 from thinslice.encoders.base import Towers
 from thinslice.encoders.checkpoints import Checkpoint
 from thinslice.encoders.speech_tower import SpeechTower
@@ -25,12 +25,6 @@ MODEL_RATE = 16_000
 STEP = 0.02  # seconds for each of the model's outputs
 CONTEXT = 0.5  # seconds heard on each side of a window, so that no word is cut in two
 SILENCE = 1e-5  # of full scale: under the last bit of 16-bit sound
-
-# Where English, other speech, and music or noise part: see docs/architecture.md.
-LEAST_LETTERS = 8
-LETTERS_A_SECOND = 3.0
-SPEECH_CONFIDENCE = 0.6
-ENGLISH_CONFIDENCE = 0.83
 
 
 @dataclass(frozen=True)
@@ -59,9 +53,9 @@ class Recogniser:
         if not len(own) or np.ptp(own) < SILENCE:
             return None
         heard = self.hear(samples, start, end)
-        if not is_speech(heard):
+        if not is_speech(heard.words, heard.confidence):
             return None
-        english = heard.words if heard.confidence >= ENGLISH_CONFIDENCE else ()
+        english = heard.words if is_english(heard.words, heard.confidence) else ()
         return Utterance(start, end, english, own, heard.states, heard.words)
 
     def hear(self, samples: Floats, start: float, end: float) -> Heard:
@@ -77,7 +71,7 @@ class Recogniser:
         logits, states = np.split(output, [len(self._letters)], axis=1)
         spelt = [
             (Word(word.text, round(offset + word.start, 3), round(offset + word.end, 3)), sureness)
-            for word, sureness in self._spell(softmax(logits, axis=1))
+            for word, sureness in self._spell(torch.tensor(logits).softmax(1).numpy())
             if start <= offset + word.middle < end
         ]
         letters = [probability for _, sureness in spelt for probability in sureness]
@@ -102,12 +96,3 @@ class Recogniser:
                 word = Word("".join(letters), steps[0][0] * STEP, (steps[-1][-1] + 1) * STEP)
                 words.append((word, [float(sureness[run].max()) for run in steps]))
         return words
-
-
-def is_speech(heard: Heard) -> bool:
-    """Speech in any language yields letters thick and fast. Music and noise yield a few, unsure."""
-    letters = sum(len(word.text) for word in heard.words)
-    if letters < LEAST_LETTERS or heard.confidence < SPEECH_CONFIDENCE:
-        return False
-    span = heard.words[-1].end - heard.words[0].start
-    return heard.confidence >= ENGLISH_CONFIDENCE or letters / span >= LETTERS_A_SECOND

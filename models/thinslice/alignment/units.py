@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from thinslice.features import Features, Track
 from thinslice.media.timeline import windows
-from thinslice.traits import Floats
+from thinslice.traits import UNITS, Floats
 
-UNITS = 70
 SILENT_UNITS_A_SECOND = 3  # about the pace of speech
 
 

@@ -53,7 +53,7 @@ class Lanes:
             lane.join()
 
     def _serve(self, threads: int) -> None:
-        torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
+        torch.get_num_threads()  # torch sets a thread up on first use, undoing the next line
         torch.set_num_threads(threads)
         with torch.inference_mode():
             while jobs := self._take():

@@ -1,35 +1,15 @@
 """The words: each one's embedding in its sentence, and how fast they come."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from torch import Tensor, nn
 
 from thinslice.encoders.base import SpeechEncoder, Towers
+from thinslice.encoders.text_tower import TextTower
 from thinslice.features import Track, Utterance
 from thinslice.recipes import Stream
 
 MOST_TOKENS = 512
-
-
-class TextTower(nn.Module):
-    """Padded token ids -> a vector for each token, read in context or from the embedding table."""
-
-    def __init__(self, model: Any, context: bool) -> None:
-        super().__init__()
-        self.context, self.pad = context, model.config.pad_token_id
-        self.model = model if context else model.get_input_embeddings()
-
-    def forward(self, ids: Tensor) -> Tensor:
-        if not self.context:
-            return self.model(ids).float()
-        x = self.model.embeddings(ids)
-        mask = (ids == self.pad)[:, None, None].to(x.dtype) * -1e4
-        for layer in self.model.encoder.layer:
-            x = layer(x, attention_mask=mask)
-        return x.float()
 
 
 class WordEmbeddings(SpeechEncoder):

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 
 from thinslice.errors import SetupError
-from thinslice.recipes import Network as NetworkRecipe
-from thinslice.recipes import Training
+
+if TYPE_CHECKING:
+    from thinslice.recipes import Training
 
 NETWORKS = {"fusion": "fusion:Fusion", "game": "game:Game"}
 
@@ -29,15 +31,15 @@ class Network(nn.Module):
         """Both are windows x traits; the weights sum to 1, and are 0 where there is no label."""
         return (errors.square() * weights).sum()
 
-    def optimisers(self, training: Training) -> list[torch.optim.Optimizer]:
+    def optimisers(self, training: "Training") -> list[torch.optim.Optimizer]:
         rate, decay = training.learning_rate, training.weight_decay
         return [torch.optim.AdamW(self.parameters(), rate, weight_decay=decay)]
 
 
-def build_network(recipe: NetworkRecipe, inputs: dict[str, Input]) -> Network:
-    if recipe.kind not in NETWORKS:
+def network_class(kind: str) -> type[Network]:
+    if kind not in NETWORKS:
         raise SetupError(
             "model_mismatch",
-            f"This release has no {recipe.kind!r} network. It has: {', '.join(NETWORKS)}.",
+            f"This release has no {kind!r} network. It has: {', '.join(NETWORKS)}.",
         )
-    return resolve_name(f"thinslice.networks.{NETWORKS[recipe.kind]}")(inputs, **recipe.options)
+    return resolve_name(f"thinslice.networks.{NETWORKS[kind]}")

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
-from thinslice.alignment.units import UNITS, Window
+from thinslice.traits import UNITS
+
+if TYPE_CHECKING:
+    from thinslice.alignment.units import Window
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Batch:
     units: Tensor  # windows x UNITS: which are real
 
     @classmethod
-    def of(cls, windows: Sequence[Window], widths: dict[str, int]) -> "Batch":
+    def of(cls, windows: Sequence["Window"], widths: dict[str, int]) -> "Batch":
         streams = {name: _pad(windows, name, width) for name, width in widths.items()}
         counts = torch.tensor([len(window.times) for window in windows])
         return cls(streams, torch.arange(UNITS) < counts[:, None])
@@ -67,7 +71,7 @@ class Batch:
         return Batch(streams, change(self.units))
 
 
-def _pad(windows: Sequence[Window], name: str, width: int) -> Sequences:
+def _pad(windows: Sequence["Window"], name: str, width: int) -> Sequences:
     tracks = [window.tracks[name] for window in windows]
     counts = torch.tensor([len(track) for track in tracks])
     longest = max(1, int(counts.max()))

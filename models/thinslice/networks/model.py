@@ -1,5 +1,6 @@
 """The whole trained model: the networks, the linear path beside them, and the embedding."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,8 +9,9 @@ from safetensors.torch import load
 from torch import Tensor, nn
 
 from thinslice.alignment.units import cut_windows
+from thinslice.errors import InputError
 from thinslice.features import Features
-from thinslice.networks.base import Input, build_network
+from thinslice.networks.base import Input, network_class
 from thinslice.networks.batch import Batch
 from thinslice.recipes import Recipe
 from thinslice.traits import MODALITIES, TRAITS, Floats
@@ -63,11 +65,10 @@ class Model(nn.Module):
             name: Input(stream.modality, min(widths[name], stream.components or widths[name]))
             for name, stream in recipe.streams.items()
         }
-        self.networks = nn.ModuleList(
-            [build_network(recipe.network, inputs) for _ in range(recipe.training.folds)]
-            if recipe.network
-            else []
-        )
+        self.networks = nn.ModuleList()
+        if recipe.network:
+            kind, options = network_class(recipe.network.kind), recipe.network.options
+            self.networks.extend(kind(inputs, **options) for _ in range(recipe.training.folds))
         pooled = sum(widths[name] for name in self.reducers) + 1
         self.register_buffer("linear", torch.zeros(2 ** len(MODALITIES), pooled, len(TRAITS)))
         self.register_buffer("embedding", torch.zeros(pooled, EMBEDDING))
@@ -139,6 +140,15 @@ class Model(nn.Module):
             mean_by(owner, embeddings, weights[:, 0]).double().numpy(),
             mean_by(owner, kept[:, 0].float(), seconds[:, None]) > 0,
         )
+
+
+def check_network(recipe: Recipe) -> None:
+    """Catch a mistake in the network's options before any clip is encoded."""
+    if recipe.network:
+        try:
+            inspect.signature(network_class(recipe.network.kind)).bind({}, **recipe.network.options)
+        except TypeError as error:
+            raise InputError("invalid_recipe", f"The recipe's network {error}.") from error
 
 
 def mean_by(owner: Tensor, values: Tensor, weights: Tensor) -> Tensor:

@@ -176,7 +176,8 @@ def _plot(curves: list[list[list[float]]]) -> str:
     panels = [
         f'<g transform="translate({40 + 170 * index} 30)">'
         f'<text x="75" y="-10">{trait}</text>'
-        '<text x="0" y="165">0</text><text x="75" y="165">score</text><text x="150" y="165">1</text>'
+        '<text x="0" y="165">0</text><text x="75" y="165">score</text>'
+        '<text x="150" y="165">1</text>'
         '<path d="M0 0V150H150V0ZM0 150L150 0" fill="none" stroke="#bbb"/>'
         + "".join(
             f'<circle cx="{150 * x:.1f}" cy="{150 - 150 * y:.1f}" r="3" fill="#2458b3"/>'

@@ -13,14 +13,14 @@ from thinslice.encoders.runtime import Runtime
 from thinslice.encoders.voice import SPAN
 from thinslice.errors import InputError
 from thinslice.extraction import Extractor
-from thinslice.faces.crop import Views
-from thinslice.features import PREPROCESSING, Features, Portrait, Track, Word
+from thinslice.features import PREPROCESSING, Features, Track, Word
 from thinslice.limits import Limits
 from thinslice.recipes import Recipe
 from thinslice.training.cache import Cache
+from thinslice.training.degrade import degrade
 from thinslice.training.progress import Progress
 from thinslice.training.rows import Row, Stills
-from thinslice.training.stills import SECONDS, degrade, portraits_of, utterance_of
+from thinslice.training.stills import SECONDS, portraits_of, utterance_of
 
 T = TypeVar("T")
 TIMING = f"timing-{PREPROCESSING}"
@@ -110,7 +110,7 @@ class Encoding:
         utterance = utterance_of(stills)
         streams = self.recipe.streams
         tracks = self._cached(
-            self._pictured, key, lambda: self.extractor.streams.see(portraits_of(stills))
+            self._pictured, key, lambda: self.extractor.streams.see(portraits_of(stills.pictures()))
         )
         tracks |= self._cached(
             [name for name, stream in streams.items() if stream.modality == "words"],
@@ -128,14 +128,12 @@ class Encoding:
         def encode() -> dict[str, Track]:
             content = row.content
             if isinstance(content, Stills):
-                portraits = portraits_of(content)[:1]
+                portraits = portraits_of(content.pictures())
             else:
-                portraits = self.extractor.portraits(content)[:1]
+                portraits = self.extractor.portraits(content)
             random = np.random.default_rng(int(row.digest, 16))
-            worse = [
-                Portrait(each.time, Views(*(degrade(view, random) for view in astuple(each.views))))
-                for each in portraits
-            ]
+            scenes = [each.views.scene for each in portraits[:1] if each.views.scene is not None]
+            worse = portraits_of([degrade(scene, random) for scene in scenes])
             # The first portrait's own vector is the first of the row's track.
             before = self._attempt(row)
             assert isinstance(before, Features)

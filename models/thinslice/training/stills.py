@@ -1,10 +1,8 @@
 """A row of stills, made to look like a decoded clip."""
 
-import io
 import threading
 
 import numpy as np
-from PIL import Image
 
 from thinslice.alignment.transcripts import normalise
 from thinslice.faces.crop import SCENE_HEIGHT, cut_views
@@ -17,10 +15,10 @@ SECONDS = 15.3  # the length of every First Impressions clip
 _detector = threading.Lock()
 
 
-def portraits_of(stills: Stills) -> list[Portrait]:
+def portraits_of(pictures: list[Pixels]) -> list[Portrait]:
     """The stills that show a face, spaced evenly over the clip."""
     found = []
-    for picture in stills.pictures():
+    for picture in pictures:
         with _detector:
             faces = find_faces(picture, 1.5 * SCENE_HEIGHT / len(picture))
         if faces and (views := cut_views(picture, faces[0])).face is not None:
@@ -33,13 +31,3 @@ def utterance_of(stills: Stills) -> Utterance:
     texts = normalise(stills.transcript)
     edges = np.linspace(0, SECONDS, len(texts) + 1).tolist()
     return Utterance(0.0, SECONDS, tuple(map(Word, texts, edges, edges[1:])))
-
-
-def degrade(picture: Pixels, random: np.random.Generator) -> Pixels:
-    """The picture as a worse camera, or a messenger, would have left it."""
-    image = Image.fromarray(picture)
-    scale = random.uniform(0.7, 1.6)
-    image = image.resize((round(image.width * scale), round(image.height * scale)))
-    file = io.BytesIO()
-    image.save(file, random.choice(["WEBP", "WEBP", "JPEG"]), quality=int(random.integers(25, 85)))
-    return np.asarray(Image.open(file).resize(picture.shape[1::-1]))

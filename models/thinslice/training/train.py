@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from thinslice.encoders.runtime import Runtime
 from thinslice.errors import InputError
 from thinslice.features import PREPROCESSING
 from thinslice.intervals import PATTERNS, calibrate
+from thinslice.networks.model import check_network
 from thinslice.recipes import Recipe
 from thinslice.training.cache import Cache
 from thinslice.training.card import write_card
@@ -34,6 +36,7 @@ from thinslice.training.rows import Row, Stills
 from thinslice.training.scored import Scored
 from thinslice.traits import TRAITS
 
+log = logging.getLogger(__name__)
 LEAST_TRAINING = 10
 
 
@@ -51,6 +54,7 @@ def train(
     Returns the clips that were skipped, with the reasons.
     """
     _check_destination(out)
+    check_network(recipe)
     rows = [row for row in corpus.rows if row.split != "test"]
     _check_size(rows, corpus.skipped)
     whole = not any(isinstance(row.content, Stills) for row in rows)
@@ -77,7 +81,8 @@ def train(
         cache=cache,
         progress=progress,
     )
-    facts = {"terms": corpus.terms, "credit": corpus.credit, "seed": seed, "signature": signature}
+    terms = f"{corpus.terms} {recipe.terms}".strip()
+    facts = {"terms": terms, "credit": corpus.credit, "seed": seed, "signature": signature}
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         folder = Path(scratch) / "model"
@@ -139,6 +144,10 @@ def _write(
 
 
 def _only(recipe: Recipe, streams: list[str]) -> Recipe:
+    if dropped := [name for name in recipe.streams if name not in streams]:
+        log.warning("Leaving out the streams that this corpus can't feed: %s", ", ".join(dropped))
+    if not streams:
+        raise InputError("invalid_recipe", "This corpus feeds none of the recipe's streams.")
     return recipe.model_copy(update={"streams": {name: recipe.streams[name] for name in streams}})
 
 

@@ -1,0 +1,42 @@
+"""The default recipe under ChaLearn's official split, to compare with papers.
+
+    python -m benchmarks.official_split CORPUS
+
+That split shares source videos between its parts, and its training part includes rows of our
+`test`. So this model is thrown away: never ship it, and never choose anything by its figure.
+"""
+
+import json
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from thinslice.bundle import Bundle
+from thinslice.encoders.runtime import Runtime
+from thinslice.recipes import Recipe
+from thinslice.training.cache import Cache
+from thinslice.training.corpus import read_corpus
+from thinslice.training.evaluate import evaluate
+from thinslice.training.train import train
+
+HELD_OUT = 25  # one training source in this many sets the ridge penalty
+
+
+def main(folder: Path) -> None:
+    corpus = read_corpus(folder)
+    fitting = [row for row in corpus.rows if row.official_split == "train"]
+    held = set(sorted({row.source for row in fitting})[::HELD_OUT])
+    rows = [replace(r, split="validation" if r.source in held else "train") for r in fitting]
+    rows += [replace(r, split="test") for r in corpus.rows if r.official_split == "validation"]
+    corpus = replace(corpus, rows=rows)
+    runtime, cache = Runtime.choose(), Cache.open()
+    with tempfile.TemporaryDirectory() as out:
+        train(corpus, Recipe.load("default"), Path(out), runtime, cache)
+        results = evaluate(corpus, "test", Bundle.open(Path(out)), runtime, cache)
+    shown = ("clips", "accuracy", "pearson", "constant_accuracy", "intervals")
+    print(json.dumps({name: results[name] for name in shown}))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

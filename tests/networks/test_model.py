@@ -1,0 +1,114 @@
+"""The model's mechanics, on made-up features with a planted signal."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from thinslice.features import Features, Track, Word
+from thinslice.intervals import PATTERNS
+from thinslice.recipes import Recipe
+from thinslice.training.cache import Cache
+from thinslice.training.encoding import Example
+from thinslice.training.fitting import fit
+from thinslice.training.progress import silent
+from thinslice.training.rows import Row
+from thinslice.traits import MODALITIES
+
+RECIPE = {
+    "name": "planted",
+    "frames": 3,
+    "streams": {name: {"modality": name, "encoder": "none"} for name in MODALITIES},
+    "network": {"kind": "fusion", "share": 1.0, "options": {"hidden": 6, "dropout": 0.0}},
+    "training": {"folds": 2, "epochs": 8, "batch": 16, "learning_rate": 0.01},
+}
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    folder, random, made = tmp_path_factory.mktemp("clips"), np.random.default_rng(0), []
+    for index in range(200):
+        person = random.normal(size=(len(MODALITIES), 3))
+        tracks = {
+            name: Track.of([2, 7, 12], (own + random.normal(0, 0.1, (3, 3))).astype(np.float32))
+            for name, own in zip(MODALITIES, person, strict=True)
+        }
+        words = tuple(Word("w", t, t + 0.2) for t in np.linspace(0, 14, random.integers(5, 60)))
+        labels = 0.5 + 0.1 * (person[0, 0] + person[2, 1]) * np.array([1, 1, 1, 1, -1])
+        (path := folder / str(index)).write_text(str(index))
+        row = Row(str(index), str(index // 2), "train", labels, path)
+        made.append(Example(row, Features(15.0, words, tracks)))
+    return made
+
+
+def fitted(examples, folder, progress=silent, shifts=None, **changes):
+    recipe = Recipe.model_validate(RECIPE | changes)
+    options = {"seed": 0, "device": "cpu", "cache": Cache.open(folder), "progress": progress}
+    return fit(recipe, examples[:160], examples[160:], shifts or {}, **options)
+
+
+def error(scores, examples):
+    return np.abs(scores - np.array([each.row.labels for each in examples])).mean()
+
+
+@pytest.fixture(scope="module")
+def trained(examples, tmp_path_factory):
+    return fitted(examples, tmp_path_factory.mktemp("cache"))
+
+
+def test_the_network_alone_learns_from_two_modalities(trained, examples):
+    held = examples[160:]
+    scores = trained.model.predict([each.features for each in held]).scores[:, 0]
+    assert error(scores, held) < 0.4 * error(0.5, held)
+    assert error(trained.out_of_fold, examples[:160]) < 0.5 * error(0.5, held)
+
+
+def test_leaving_a_modality_out_equals_never_having_it(trained, examples):
+    clip = examples[-1].features
+    left_out = trained.model.predict([clip], torch.tensor(PATTERNS)).scores[0]
+    for pattern, expected in zip(PATTERNS, left_out, strict=True):
+        gone = {m: Track.of([], []) for m, has in zip(MODALITIES, pattern, strict=True) if not has}
+        output = trained.model.predict([replace(clip, tracks=clip.tracks | gone)])
+        assert output.scores[0, 0] == pytest.approx(expected, abs=1e-5)
+        assert tuple(output.used[0].tolist()) == pattern
+
+
+def test_scores_do_not_depend_on_the_batch(trained, examples):
+    clips = [each.features for each in examples[:5]]
+    alone = [trained.model.predict([clip]).scores[0] for clip in clips]
+    assert trained.model.predict(clips).scores == pytest.approx(np.array(alone), abs=1e-5)
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(trained, examples, tmp_path):
+    def interrupt(stage, done, total):
+        if done == 9:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fitted(examples, tmp_path, interrupt)
+    epochs = []
+    resumed = fitted(examples, tmp_path, lambda _, done, total: total > 1 and epochs.append(done))
+    assert epochs == list(range(8, 17))
+    assert resumed.out_of_fold == pytest.approx(trained.out_of_fold, abs=1e-6)
+
+
+def test_unlabelled_traits_are_not_read_as_zero(examples, tmp_path):
+    holes = [
+        replace(e, row=replace(e.row, labels=np.where(np.arange(5) == i % 6, np.nan, e.row.labels)))
+        for i, e in enumerate(examples)
+    ]
+    assert error(fitted(holes, tmp_path, network=None).out_of_fold, examples[:160]) < 0.015
+
+
+def test_steadiness_stops_the_model_following_a_direction(examples, tmp_path):
+    shifts, clip = {"face": np.array([[1.0, 0, 0]])}, examples[0].features
+    face = clip.tracks["face"]
+    moved = replace(clip, tracks=clip.tracks | {"face": Track(face.times, face.vectors + 0.5)})
+    moves = []
+    for steadiness in 0, 1e5:
+        model = fitted(
+            examples, tmp_path, shifts=shifts, network=None, training={"steadiness": steadiness}
+        ).model
+        moves.append(np.abs(np.diff(model.predict([clip, moved]).scores, axis=0)).mean())
+    assert moves[1] < 0.2 * moves[0]
