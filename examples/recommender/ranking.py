@@ -1,0 +1,37 @@
+"""Re-ranking: nudge each item's own relevance by how well it suits a trait vector."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+STRENGTH = 0.2  # the most that one trait can add to a relevance, or take from it
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    relevance: float  # what the recommender thought before it knew any traits
+    appeals_to: Mapping[str, float]  # by trait: 1 suits a high score, and -1 a low one
+
+
+def read_items(path: Path) -> list[Item]:
+    return [Item(**item) for item in json.loads(path.read_bytes())]
+
+
+def trait_vector(traits: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+    """Each trait from -1 to 1, with 0 for a typical person. A wide interval pulls it toward 0."""
+    return {
+        name: (trait["percentile"] / 50 - 1) * (1 - (trait["high"] - trait["low"]))
+        for name, trait in traits.items()
+    }
+
+
+def rerank(items: Sequence[Item], vector: Mapping[str, float]) -> list[Item]:
+    """The best first. An empty vector, for someone with no profile, leaves relevance to decide."""
+
+    def worth(item: Item) -> float:
+        fit = sum(weight * vector.get(name, 0) for name, weight in item.appeals_to.items())
+        return item.relevance + STRENGTH * fit
+
+    return sorted(items, key=worth, reverse=True)
