@@ -75,3 +75,10 @@ def test_the_migrations_build_the_tables_that_the_code_uses(request, tmp_path, k
     with pytest.raises(SetupError, match="newer release"):
         db.migrate()
     db.engine.dispose()
+
+
+@pytest.mark.parametrize("body", [rb'{"\ud800": 1}', rb'{"ids": ["\ud800"]}', b"\xff"])
+def test_json_that_is_not_even_text_is_a_4xx(on_sqlite, body):
+    headers = {"Content-Type": "application/json"}
+    response = on_sqlite.http.post("/v1/subjects:lookup", content=body, headers=headers)
+    assert code_of(response)[0] in (400, 422)

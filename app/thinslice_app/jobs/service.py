@@ -84,8 +84,8 @@ def requeue(ctx: Context, conn: sa.Connection, job: Row, delay: float = 0) -> No
     """Send a job to the back of its queue, unless another run has it by now."""
     run_id = new_id()
     same_run = jobs.update().where(jobs.c.id == job.id, jobs.c.run_id == job.run_id, is_active)
-    waiting = {"status": Status.QUEUED, "stage": "waiting"} if not job.done else {}
-    if conn.execute(same_run, {"run_id": run_id, "starts": 0, **waiting}).rowcount:
+    conn.execute(same_run.where(jobs.c.done == 0), {"status": Status.QUEUED, "stage": "waiting"})
+    if conn.execute(same_run, {"run_id": run_id, "starts": 0}).rowcount:
         ctx.engine.enqueue(conn, job.kind, run_id, job.id, run_id, delay=delay)
 
 
