@@ -1,0 +1,50 @@
+# docker build -t thinslice .                       the CPU image
+# docker build -t thinslice:cuda --target cuda .    for NVIDIA GPUs
+
+FROM python:3.11-slim-bookworm AS base
+ENV PATH=/opt/thinslice/bin:$PATH
+
+FROM base AS build
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+RUN python -m venv /opt/thinslice
+WORKDIR /src
+COPY constraints.txt ./
+
+# PyTorch comes first, so that a change to the code doesn't download it again.
+FROM build AS build-cpu
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+RUN pip install -c constraints.txt --no-deps --index-url "$TORCH_INDEX" torch
+COPY . .
+RUN pip install -c constraints.txt ".[s3]"
+
+# PyTorch's usual Linux build brings its CUDA libraries. The host supplies the driver.
+FROM build AS build-cuda
+RUN pip install -c constraints.txt torch
+COPY . .
+RUN pip install -c constraints.txt ".[s3]"
+
+FROM base AS run
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data thinslice \
+    && install -d -o thinslice -g thinslice -m 700 /data
+ENV THINSLICE_HOST=0.0.0.0 \
+    THINSLICE_PORT=8000 \
+    THINSLICE_WORKER_PORT=8000 \
+    THINSLICE_DATA_DIR=/data/service \
+    HF_HOME=/data/models \
+    XDG_CACHE_HOME=/data/cache
+USER 10001:10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+# The first start downloads the encoders. http.client, unlike urllib, ignores proxy variables.
+HEALTHCHECK --interval=15s --timeout=10s --start-period=15m CMD ["python", "-c", \
+    "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['THINSLICE_PORT'])); c.request('GET', '/health/ready'); raise SystemExit(c.getresponse().status != 200)"]
+ENTRYPOINT ["thinslice"]
+CMD ["serve"]
+
+FROM run AS cuda
+ENV THINSLICE_DEVICE=cuda NVIDIA_DRIVER_CAPABILITIES=compute,utility
+COPY --from=build-cuda /opt/thinslice /opt/thinslice
+
+FROM run AS cpu
+COPY --from=build-cpu /opt/thinslice /opt/thinslice

@@ -1,0 +1,84 @@
+# An API, two workers, PostgreSQL and S3-style storage. docs/containers.md makes the secrets.
+name: thinslice
+
+x-settings: &settings
+  THINSLICE_API_KEYS: ${THINSLICE_API_KEYS:?make the secrets as in docs/containers.md}
+  THINSLICE_DATABASE_URL: postgresql://thinslice@database/thinslice
+  PGPASSWORD: &database-password ${DATABASE_PASSWORD:?make the secrets as in docs/containers.md}
+  THINSLICE_STORAGE_URL: s3://thinslice/videos
+  AWS_ENDPOINT_URL: http://storage:8080
+  AWS_DEFAULT_REGION: us-east-1
+  AWS_ACCESS_KEY_ID: thinslice
+  AWS_SECRET_ACCESS_KEY: ${STORAGE_SECRET:?make the secrets as in docs/containers.md}
+
+x-thinslice: &thinslice
+  build:
+    context: .
+    target: cpu
+  environment: *settings
+  env_file: .env # any other THINSLICE_* setting
+  volumes: [data:/data]
+  depends_on:
+    database: { condition: service_healthy }
+    storage: { condition: service_healthy }
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 130s # open requests, then running jobs, get THINSLICE_DRAIN_SECONDS each
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+
+services:
+  api:
+    <<: *thinslice
+    command: [serve, --no-worker]
+    ports: ["${PUBLISH:-127.0.0.1:8000}:8000"]
+
+  worker:
+    <<: *thinslice
+    command: [worker]
+    deploy:
+      replicas: ${WORKERS:-2}
+
+  # docker compose --profile gpu up
+  gpu-worker:
+    <<: *thinslice
+    profiles: [gpu]
+    build:
+      context: .
+      target: cuda
+    command: [worker]
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+
+  database:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: thinslice
+      POSTGRES_PASSWORD: *database-password
+    volumes: [database:/var/lib/postgresql/data]
+    healthcheck:
+      # Over TCP, as the server that makes the database on a first start listens only on a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=thinslice]
+      interval: 3s
+      retries: 20
+    restart: unless-stopped
+
+  # Each object is a plain file, so a deleted video is gone at once.
+  storage:
+    image: rclone/rclone:1.73.3
+    command: [serve, s3, /data, --addr=:8080, --etag-hash=] # or a listing hashes every video
+    environment:
+      RCLONE_AUTH_KEY: '"thinslice,${STORAGE_SECRET:?make the secrets as in docs/containers.md}"'
+    volumes: [storage:/data]
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "8080"]
+      interval: 3s
+      retries: 20
+    restart: unless-stopped
+
+volumes:
+  data:
+  database:
+  storage:
