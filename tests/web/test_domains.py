@@ -158,3 +158,31 @@ def test_clips_with_one_name_or_odd_names_each_keep_their_own_label(page, cheap)
     assert [each["filename"] for each in videos] == [*names[:3], "é.mp4", "clip (2).mp4"]
     assert [each["subject"] for each in videos] == ["000", "001", "002", "003", "004"]
     assert [each["labels"]["openness"] for each in videos] == [0.1, 0.2, 0.3, 0.4, 0.5]
+
+
+def test_a_dropped_folder_brings_its_clips_and_table(page, cheap, tmp_path):
+    taken = cheap.fit(unique(), **shots(range(30, 33)))["name"]
+    begin(page, cheap, {"p0.mp4": clip(0)})
+    press(page, "Adapt the model")
+    expect(page.get_by_role("alert")).to_contain_text("from 3 to 1000 clips, and this one has 1")
+
+    (tmp_path / "clips").mkdir()
+    (tmp_path / ".DS_Store").write_text("hidden")
+    (tmp_path / "labels.csv").write_bytes(shots(range(4))["labels"])
+    for name, video in shots(range(1, 4))["videos"].items():
+        (tmp_path / "clips" / name).write_bytes(video)
+    zone = page.get_by_text("Drop clips here")
+    zone.scroll_into_view_if_needed()
+    place = {axis: zone.bounding_box()[axis] + 5 for axis in "xy"}
+    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    mouse = page.context.new_cdp_session(page)  # a script can't make a drop that holds a folder
+    for step in ("dragEnter", "dragOver", "drop"):
+        mouse.send("Input.dispatchDragEvent", {"type": step, "data": data, **place})
+    expect(page.locator(".clip-list li")).to_have_count(4)
+
+    page.get_by_role("textbox", name="Name").fill(taken)
+    press(page, "Adapt the model")
+    expect(page.get_by_role("alert")).to_contain_text("A domain has that name already")
+    page.get_by_role("textbox", name="Name").fill(unique())
+    press(page, "Adapt the model")
+    expect(page.get_by_text("4 clips, 4 labelled")).to_be_visible()

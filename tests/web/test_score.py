@@ -79,6 +79,12 @@ def test_the_camera_is_released_on_leaving_and_a_refusal_says_what_to_do(page, c
     assert tracks.evaluate("(all) => all.map((each) => each.readyState)") == ["ended"] * 2
     assert cheap.get("/v1/predictions") == before
 
+    page.go_back()
+    press(page, "Record 15 seconds")
+    press(page, "Stop and score")
+    until(lambda: cheap.get("/v1/predictions") != before)
+    assert latest(cheap)["filename"].startswith("recording.")
+
 
 def test_a_dropped_file_shows_progress_and_its_name_and_words_stay_text(page, cheap, tmp_path):
     page.goto(cheap.url)

@@ -90,6 +90,7 @@ export function clipsForm(domain, onDone) {
     task.element,
   );
   let way, table;
+  let taken = [];
 
   function setWay(value) {
     way = element.elements.way.value = value;
@@ -123,16 +124,20 @@ export function clipsForm(domain, onDone) {
 
   async function send({ report, signal }) {
     const added = clips.filter((clip) => clip.file);
-    if (!added.length && !(domain && hasWork())) {
-      throw new Problem({
-        detail: domain ? "Add a clip or change a label first." : "Add some clips first.",
-      });
+    if (domain && !hasWork()) throw new Problem({ detail: "Add a clip or change a label first." });
+    if (taken.includes(name.value.trim())) {
+      throw new Problem({ detail: "A domain has that name already. Choose another." });
+    }
+    const limits = await checkUpload(
+      added.map((clip) => clip.file),
+      way === "table" && table,
+    );
+    const { min_domain_clips: fewest, max_domain_clips: most } = limits;
+    if (clips.length < fewest || clips.length > most) {
+      const detail = `A domain takes from ${fewest} to ${most} clips, and this one has ${clips.length}.`;
+      throw new Problem({ detail });
     }
     const labelFile = labels();
-    await checkUpload(
-      added.map((clip) => clip.file),
-      labelFile,
-    );
     const body = new FormData();
     if (!domain) body.append("name", name.value.trim());
     if (way === "table") body.append("scale", scale.value.trim());
@@ -153,7 +158,9 @@ export function clipsForm(domain, onDone) {
     else submit.focus({ preventScroll: true });
   }
 
-  function offerSources(domains) {
+  function knowDomains(all) {
+    taken = all.map((each) => each.name);
+    const domains = all.filter((each) => each.videos.some((video) => video.labels));
     const ticked = [...sources.querySelectorAll(":checked")].map((box) => box.value);
     const boxes = domains.map(({ name: value }) =>
       h("label", h("input", { type: "checkbox", value, checked: ticked.includes(value) }), value),
@@ -166,5 +173,5 @@ export function clipsForm(domain, onDone) {
 
   takeDrops(element, add);
   setWay(domain && !clips.some(labelCount) ? "none" : "sliders");
-  return { element, offerSources, hasWork };
+  return { element, knowDomains, hasWork };
 }

@@ -45,8 +45,10 @@ export function labeller(clips) {
   let chosen = null;
   let withSliders = true;
 
-  video.onerror = () =>
-    (absent.textContent = "This browser can’t play the file. It can still be used.");
+  video.onerror = () => {
+    video.hidden = true;
+    absent.textContent = "This browser can’t play the file. The service may still read it.";
+  };
 
   function mark(clip) {
     const tally = withSliders && h("small", `${labelCount(clip)}/${TRAITS.length}`);

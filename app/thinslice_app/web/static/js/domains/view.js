@@ -56,7 +56,7 @@ export function domainsView() {
       );
       fill(list, link("", h("b", "New domain")), links);
       if (focused) list.querySelector("[aria-current]")?.focus();
-      form.offerSources(domains.filter((each) => each.videos.some((video) => video.labels)));
+      form.knowDomains(domains);
     } catch (problem) {
       fill(
         list,

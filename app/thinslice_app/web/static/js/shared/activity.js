@@ -4,20 +4,23 @@ import { Problem } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { percent } from "./format.js";
 
+function faultItem({ row, column, message }) {
+  const place = [row && `Row ${row}`, column && `${row ? "c" : "C"}olumn ${column}`];
+  return h("li", (row || column) && h("b", `${place.filter(Boolean).join(", ")}: `), message);
+}
+
 export function problemNotice(problem) {
   if (problem instanceof Error && !(problem instanceof Problem)) reportError(problem);
-  const detail = problem.detail ?? problem.message;
-  const faults = (problem.errors ?? []).map(({ row, column, message }) => {
-    const place = [row && `Row ${row}`, column && `${row ? "c" : "C"}olumn ${column}`];
-    return h("li", (row || column) && h("b", `${place.filter(Boolean).join(", ")}: `), message);
-  });
-  const repeats = faults.length === 1 && detail.includes(problem.errors[0].message);
-  return h(
-    "div.notice.bad",
-    { role: "alert" },
-    h("p", detail),
-    faults.length > 0 && !repeats && h("ul", faults),
-  );
+  const { detail = problem.message, code, errors = [] } = problem;
+  // A table's detail quotes only its first few faults. The list has them all.
+  const text =
+    code === "invalid_labels" && errors.length > 1 && detail.includes(errors[0].message)
+      ? [
+          h("p", "The label table can’t be used yet, so nothing was stored."),
+          h("ul", errors.map(faultItem)),
+        ]
+      : h("p", detail);
+  return h("div.notice.bad", { role: "alert" }, text);
 }
 
 export const warningNotices = (warnings) => warnings.map(({ message }) => h("p.notice", message));

@@ -33,11 +33,7 @@ export async function checkUpload(videos, table) {
   const limits = await get("v1/limits");
   for (const video of videos) await checkFile(video, limits.max_upload_bytes);
   if (table) await checkFile(table, limits.max_table_bytes);
-  if (videos.length > limits.max_domain_clips) {
-    throw new Problem({
-      detail: `A domain holds at most ${limits.max_domain_clips} clips. Remove some.`,
-    });
-  }
+  return limits;
 }
 
 async function checkFile(file, limit) {

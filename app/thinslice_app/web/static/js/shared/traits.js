@@ -13,7 +13,7 @@ export const TRAITS = [
 export function inWords(trait, percentile) {
   const distance = Math.abs(percentile - 50);
   if (distance <= 10) return "Seems about average";
-  const degree = distance <= 25 ? "a little " : distance <= 40 ? "" : "much ";
+  const degree = distance <= 25 ? "a bit " : distance <= 40 ? "" : "much ";
   const pole = percentile < 50 ? trait.low : trait.high;
   const more = { calm: "calmer", warm: "warmer" }[pole] ?? `more ${pole}`;
   return `Seems ${degree}${more} than most`;
