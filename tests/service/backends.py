@@ -58,8 +58,8 @@ class Postgres:
         options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -N 200"
         self._run("pg_ctl", "-o", options, "-l", f"{self._folder}/log", "-w", "start")
 
-    def stop(self):
-        self._run("pg_ctl", "-m", "fast", "-w", "stop")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "-m", mode, "-w", "stop")
 
     def __enter__(self):
         self._run("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
@@ -67,7 +67,7 @@ class Postgres:
         return self
 
     def __exit__(self, *_):
-        self.stop()
+        self.stop("immediate")
         shutil.rmtree(self._folder)
 
     def new_database(self):
