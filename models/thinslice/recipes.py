@@ -24,8 +24,11 @@ class Stream(_Strict):
     encoder: str
     checkpoint: Checkpoint | None = None
     options: dict[str, Any] = {}
-    weight: float = Field(1.0, ge=0)  # its share of the linear path; 0 leaves it out
-    components: int = Field(64, ge=0)  # how many the network reads; 0 hands it the raw stream
+    weight: float = Field(default=1.0, ge=0)  # its share of the linear path; 0 leaves it out
+    components: int = Field(
+        default=64, ge=0
+    )  # how many the network reads; 0 hands it the raw stream
+    hints: list[tuple[str, str]] = []  # opposite adjectives that may matter: see training.hints
     needs_video: bool = False  # left out unless every training row has its video
 
     @property
@@ -39,17 +42,17 @@ class Stream(_Strict):
 class Network(_Strict):
     kind: str
     options: dict[str, Any] = {}
-    share: float = Field(1.0, ge=0, le=1)  # of the score; the rest is the linear path's
+    share: float = Field(default=1.0, ge=0, le=1)  # of the score; the rest is the linear path's
 
 
 class Training(_Strict):
-    folds: int = Field(4, ge=1)  # one network for each, trained on the other folds
-    epochs: int = Field(12, ge=1)
-    batch: int = Field(64, ge=2)
+    folds: int = Field(default=4, ge=1)  # one network for each, trained on the other folds
+    epochs: int = Field(default=12, ge=1)
+    batch: int = Field(default=64, ge=2)
     learning_rate: float = 2e-3
     weight_decay: float = 0.05
-    modality_dropout: float = Field(0.1, ge=0, lt=1)
-    steadiness: float = Field(0.0, ge=0)  # how hard to penalise following picture quality
+    modality_dropout: float = Field(default=0.1, ge=0, lt=1)
+    steadiness: float = Field(default=0.0, ge=0)  # how hard to penalise following picture quality
 
 
 class Recipe(_Strict):

@@ -12,6 +12,7 @@ from thinslice.recipes import Recipe
 from thinslice.training.cache import Cache
 from thinslice.training.encoding import Example
 from thinslice.training.fitting import fit
+from thinslice.training.linear import Priors
 from thinslice.training.progress import silent
 from thinslice.training.rows import Row
 from thinslice.traits import MODALITIES
@@ -45,7 +46,7 @@ def examples(tmp_path_factory):
 def fitted(examples, folder, progress=silent, shifts=None, **changes):
     recipe = Recipe.model_validate(RECIPE | changes)
     options = {"seed": 0, "device": "cpu", "cache": Cache.open(folder), "progress": progress}
-    return fit(recipe, examples[:160], examples[160:], shifts or {}, **options)
+    return fit(recipe, examples[:160], examples[160:], Priors(shifts or {}), **options)
 
 
 def error(scores, examples):

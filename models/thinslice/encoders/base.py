@@ -54,5 +54,12 @@ class PictureEncoder(Encoder, ABC):
 
 
 class SpeechEncoder(Encoder, ABC):
+    needs_sound = True
+
+    def can_read(self, utterance: Utterance) -> bool:
+        if self.stream.modality == "words":
+            return bool(utterance.words)
+        return bool(utterance.voiced) and (utterance.samples is not None or not self.needs_sound)
+
     @abstractmethod
     def encode(self, utterance: Utterance) -> Track: ...

@@ -14,7 +14,7 @@ ENCODERS = {
     "voice_statistics": "voice:VoiceStatistics",
     "speech_states": "voice:SpeechStates",
     "word_embeddings": "words:WordEmbeddings",
-    "pace": "words:Pace",
+    "pace": "voice:Pace",
     "face_recognition": "face:FaceRecognition",
     "face_landmarks": "face:FaceLandmarks",
     "resnet": "resnet:ResNet",
@@ -34,15 +34,12 @@ class Streams:
             if isinstance(encoder, PictureEncoder)
         }
 
-    def hear(self, utterance: Utterance | None) -> dict[str, Track]:
-        tracks = {}
-        for name, encoder in self._encoders.items():
-            if isinstance(encoder, SpeechEncoder):
-                tracks[name] = Track.of([], [])
-                reads_words = encoder.stream.modality == "words"
-                if utterance and (utterance.words if reads_words else utterance.voiced):
-                    tracks[name] = encoder.encode(utterance)
-        return tracks
+    def hear(self, utterance: Utterance) -> dict[str, Track]:
+        return {
+            name: encoder.encode(utterance) if encoder.can_read(utterance) else Track.of([], [])
+            for name, encoder in self._encoders.items()
+            if isinstance(encoder, SpeechEncoder)
+        }
 
 
 def _load(stream: Stream, towers: Towers) -> Encoder:

@@ -1,4 +1,4 @@
-"""The voice: MFCC and spectral statistics, and the recogniser's hidden states."""
+"""The voice: MFCC and spectral statistics, its pace, and the recogniser's hidden states."""
 
 from functools import cache
 
@@ -35,6 +35,18 @@ class SpeechStates(SpeechEncoder):
     def encode(self, utterance: Utterance) -> Track:
         assert utterance.states is not None
         return _means(utterance.states, utterance.voiced)
+
+
+class Pace(SpeechEncoder):
+    """Letters a second, in any language. The recogniser and a typist agree on these better than
+    on words."""
+
+    needs_sound = False
+
+    def encode(self, utterance: Utterance) -> Track:
+        letters = sum(len(word.text) for word in utterance.voiced)
+        pace = letters / (utterance.end - utterance.start)
+        return Track.of([utterance.voiced[0].middle], np.array([[pace]], np.float32))
 
 
 def frame_statistics(samples: Floats) -> Track:

@@ -1,6 +1,5 @@
-"""The words: each one's embedding in its sentence, and how fast they come."""
+"""The words: each one's embedding in its sentence."""
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 
@@ -48,11 +47,3 @@ class WordEmbeddings(SpeechEncoder):
             [word.middle for word, span in spans if span],
             [vectors[slice(*span)].mean(0) for _, span in spans if span],
         )
-
-
-class Pace(SpeechEncoder):
-    """Words a second."""
-
-    def encode(self, utterance: Utterance) -> Track:
-        pace = len(utterance.words) / (utterance.end - utterance.start)
-        return Track.of([utterance.words[0].middle], np.array([[pace]], np.float32))

@@ -20,31 +20,23 @@ BLACK = 20
 
 @dataclass(frozen=True)
 class Views:
-    """Both are None for a blank picture; `face` is None where there is no face."""
+    """Both are None where there is no face: the scene too is cut by its position and size."""
 
     face: Pixels | None
     scene: Pixels | None
 
 
-def cut_views(picture: Pixels, face: Face | None) -> Views:
+def cut_views(picture: Pixels, face: Face) -> Views:
     left, top, right, bottom = content = _content(picture)
     if right - left < 8 or bottom - top < 8:
         return Views(None, None)
-    height = min(bottom - top, (right - left) * SCENE_HEIGHT / SCENE_WIDTH)
-    if face:
-        height = min(height, SCENE_FACES * face.size)
+    height = min(bottom - top, (right - left) * SCENE_HEIGHT / SCENE_WIDTH, SCENE_FACES * face.size)
     width = height * SCENE_WIDTH / SCENE_HEIGHT
-    if face:
-        corner = face.x - EYES_ACROSS * width, face.y - EYES_DOWN * height
-    else:
-        corner = (left + right - width) / 2, (top + bottom - height) / 2
+    corner = face.x - EYES_ACROSS * width, face.y - EYES_DOWN * height
     box = _inside(*corner, width, height, content)
     scene = Image.fromarray(picture).resize(
         (SCENE_WIDTH, SCENE_HEIGHT), Image.Resampling.BICUBIC, box, reducing_gap=3.0
     )
-    if not face:
-        pixels = np.asarray(scene)
-        return Views(None, pixels if pixels.std(axis=(0, 1)).max() > 4 else None)
     zoom = SCENE_HEIGHT / height
     side = min(FACE_MARGIN * face.size * zoom, SCENE_WIDTH)
     x, y = (face.x - box[0]) * zoom, (face.y + 0.15 * face.size - box[1]) * zoom

@@ -61,5 +61,6 @@ def find_faces(picture: Pixels, scale: float, threshold: float = -0.3) -> list[F
         span = np.linalg.norm(points[0] - points[2]) / EYE_SPAN
         drop = np.linalg.norm(points[4] - eyes) / NOSE_DROP
         extent = (span + drop + box.height()) / 3
-        faces.append(Face(*(float(value / scale) for value in (*eyes, extent)), confidence))
+        x, y = (eyes / scale).tolist()
+        faces.append(Face(x, y, float(extent / scale), confidence))
     return faces

@@ -24,7 +24,7 @@ from thinslice.training.stills import SECONDS, portraits_of, utterance_of
 
 T = TypeVar("T")
 TIMING = f"timing-{PREPROCESSING}"
-TWINS = 1200
+TWINS = 800
 
 
 @dataclass(frozen=True)
@@ -112,16 +112,11 @@ class Encoding:
         tracks = self._cached(
             self._pictured, key, lambda: self.extractor.streams.see(portraits_of(stills.pictures()))
         )
-        tracks |= self._cached(
-            [name for name, stream in streams.items() if stream.modality == "words"],
-            key,
-            lambda: self.extractor.streams.hear(utterance),
-        )
-        for name, stream in streams.items():
-            if stream.modality == "voice":
-                known = stills.voice and stream.encoder == "voice_statistics"
-                vectors = np.array([stills.voice] if known else [], np.float32)
-                tracks[name] = Track.of([SPAN / 2] * len(vectors), vectors)
+        given = [name for name, stream in streams.items() if stream.encoder == "voice_statistics"]
+        voice = Track.of([SPAN / 2] if stills.voice else [], np.array([stills.voice], np.float32))
+        tracks |= dict.fromkeys(given, voice)
+        typed = [name for name in streams if name not in tracks]
+        tracks |= self._cached(typed, key, lambda: self.extractor.streams.hear(utterance))
         return Features(SECONDS, utterance.words, tracks)
 
     def _twin(self, row: Row) -> dict[str, Track]:
@@ -144,7 +139,7 @@ class Encoding:
                 for name, track in self.extractor.streams.see(worse).items()
             }
 
-        return self._cached(self._pictured, f"{row.digest}-compressed", encode)
+        return self._cached(self._pictured, f"{row.digest}-degraded", encode)
 
     def _cached(
         self, names: list[str], key: str, make: Callable[[], dict[str, Track]]

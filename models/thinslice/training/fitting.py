@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -15,7 +15,7 @@ from thinslice.networks.model import Model
 from thinslice.recipes import Recipe
 from thinslice.training.cache import Cache
 from thinslice.training.encoding import Example
-from thinslice.training.linear import Ridge, fit_reducers
+from thinslice.training.linear import Priors, Ridge, fit_reducers
 from thinslice.training.progress import Progress
 from thinslice.training.samples import Samples
 from thinslice.traits import MODALITIES, Floats
@@ -34,7 +34,7 @@ def fit(
     recipe: Recipe,
     train: Sequence[Example],
     validation: Sequence[Example],
-    shifts: Mapping[str, Floats],
+    priors: Priors,
     *,
     seed: int,
     device: str,
@@ -50,12 +50,12 @@ def fit(
     }
     model = Model(recipe, widths)
     progress("Fitting the linear path", 0, 1)
-    bases = fit_reducers(model, train, shifts)
+    bases = fit_reducers(model, train, priors)
     samples = Samples.of(train, model)
     ridge = Ridge(model, bases, samples)
     penalty = ridge.fit(Samples.of(validation, model))
     ridge.fit_embedding()
-    scores = ridge.out_of_fold(samples.folds(RIDGE_FOLDS, seed), penalty)
+    scores = ridge.centre(ridge.out_of_fold(samples.folds(RIDGE_FOLDS, seed), penalty))
     progress("Fitting the linear path", 1, 1)
 
     count, epochs = len(model.networks), recipe.training.epochs

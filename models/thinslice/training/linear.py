@@ -1,10 +1,12 @@
 """The parts of a model that have a closed form: components, the ridge path and the embedding."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from thinslice.intervals import PATTERNS
 from thinslice.networks.model import BITS, EMBEDDING, Model
@@ -13,16 +15,24 @@ from thinslice.training.samples import Samples
 from thinslice.traits import Floats
 
 RIDGE_COMPONENTS = 640  # of each stream; ridge shrinks the rest to nothing anyway
+HINT_WEIGHT = 0.3  # the hints' variance, over their stream's
+SHARED_SHIFT = 4
 PENALTIES = [0.25 * 2 ** (step / 2) for step in range(22)]
 
 
-def fit_reducers(
-    model: Model, examples: Sequence[Example], shifts: Mapping[str, Floats]
-) -> dict[str, Tensor]:
+@dataclass(frozen=True)
+class Priors:
+    """What is known of a stream's directions before any label is read."""
+
+    shifts: Mapping[str, Floats] = field(default_factory=dict)  # how compression moves it, as rows
+    hints: Mapping[str, Tensor] = field(default_factory=dict)  # directions that may matter
+
+
+def fit_reducers(model: Model, examples: Sequence[Example], priors: Priors) -> dict[str, Tensor]:
     """Set each stream's standardisation and components. Returns the ridge path's wider bases,
     each scaled to its stream's weight.
 
-    Directions along which compression moves a stream (`shifts`) are shrunk first, so that
+    Directions along which compression moves a stream are shrunk first, so that
     neither the ridge nor the networks lean on them.
     """
     bases = {}
@@ -33,8 +43,17 @@ def fit_reducers(
         reducer.scale = torch.where(spread > 1e-6, spread, 1.0)
         means = reducer(torch.tensor(np.array([track.vectors.mean(0) for track in tracks])).float())
         basis = _components(means, RIDGE_COMPONENTS)
-        if name in shifts:
-            moves = torch.from_numpy(shifts[name]).float() / reducer.scale @ basis
+        if name in priors.hints:
+            hints = priors.hints[name]
+            hints = (
+                functional.pad(hints, (0, 0, len(basis) - len(hints), 0)) * reducer.scale[:, None]
+            )
+            variance = HINT_WEIGHT * (means @ basis).var(0).sum() / hints.shape[1]
+            basis = torch.cat([basis, hints * (variance / (means @ hints).var(0)).sqrt()], 1)
+        if name in priors.shifts:
+            moves = torch.from_numpy(priors.shifts[name]).float() / reducer.scale @ basis
+            # What all copies share doesn't average out over a clip's frames, so it counts more.
+            moves += (SHARED_SHIFT - 1) * moves.mean(0)
             sizes, directions = torch.linalg.eigh(moves.T @ moves / len(moves))
             basis = basis @ directions * (1 + model.recipe.training.steadiness * sizes).rsqrt()
         bases[name] = _unit(basis, means) * model.recipe.streams[name].weight ** 0.5
@@ -78,6 +97,13 @@ class Ridge:
             ]
             scores[held] = (self._inputs[held] @ self._solve(rest, penalty)).float()
         return scores
+
+    def centre(self, out_of_fold: Tensor) -> Tensor:
+        """Take out the offset that weighing prolific people down leaves in the mean clip's error."""
+        known = self._train.weights > 0
+        offset = ((out_of_fold - self._train.labels) * known).sum(0) / known.sum(0)
+        self._model.linear[:, -1] -= offset
+        return out_of_fold - offset
 
     def fit_embedding(self) -> None:
         """The leading components of all the streams together, centred, with a variance near 1."""

@@ -84,4 +84,6 @@ def shared_error(errors: Floats, sources: NDArray[np.str_]) -> Floats:
 
 def plain(values: Floats) -> Any:
     """Rounded lists for JSON, with null for a figure that doesn't exist."""
-    return np.where(np.isfinite(values), np.round(values, 5).astype(object), None).tolist()
+    rounded = np.array(np.round(values, 5), object)
+    rounded[~np.isfinite(values)] = None
+    return rounded.tolist()

@@ -30,4 +30,5 @@ def utterance_of(stills: Stills) -> Utterance:
     """A typed transcript has no times, so its words are spaced evenly too."""
     texts = normalise(stills.transcript)
     edges = np.linspace(0, SECONDS, len(texts) + 1).tolist()
-    return Utterance(0.0, SECONDS, tuple(map(Word, texts, edges, edges[1:])))
+    words = tuple(map(Word, texts, edges, edges[1:]))
+    return Utterance(0.0, SECONDS, words, voiced=words)

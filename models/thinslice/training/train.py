@@ -30,6 +30,8 @@ from thinslice.training.encoding import Encoding, Example
 from thinslice.training.evaluate import assess
 from thinslice.training.fitting import Fit, fit
 from thinslice.training.groups import audit
+from thinslice.training.hints import hint_directions
+from thinslice.training.linear import Priors
 from thinslice.training.metrics import plain, shared_error
 from thinslice.training.progress import Progress, silent
 from thinslice.training.rows import Row, Stills
@@ -59,6 +61,7 @@ def train(
     _check_size(rows, corpus.skipped)
     whole = not any(isinstance(row.content, Stills) for row in rows)
     recipe = _only(recipe, [n for n, s in recipe.streams.items() if whole or not s.needs_video])
+    hints = {n: hint_directions(s, runtime.encoders) for n, s in recipe.streams.items() if s.hints}
     with Encoding(recipe, runtime, cache, progress) as encoding:
         examples, unreadable = encoding.examples(rows)
         skipped = corpus.skipped | unreadable
@@ -75,7 +78,7 @@ def train(
         _only(recipe, seen),
         training,
         validation,
-        shifts,
+        Priors(shifts, hints),
         seed=seed,
         device=runtime.device,
         cache=cache,
@@ -110,7 +113,8 @@ def _write(
     labels = np.array([each.row.labels for each in validation])
     scores = model.predict([each.features for each in validation], torch.tensor(PATTERNS)).scores
     errors = scores - labels[:, None]
-    widths = calibrate(errors)
+    taught = np.array([each.row.labels for each in training])
+    widths = calibrate(errors, None if fitted.out_of_fold is None else fitted.out_of_fold - taught)
     rows = Scored.of(training, model, widths)
     if fitted.out_of_fold is not None:
         rows = replace(rows, scores=fitted.out_of_fold)
@@ -122,7 +126,7 @@ def _write(
         "shared_error": plain(
             shared_error(errors[:, 0], np.array([e.row.source for e in validation]))
         ),
-        "mean_labels": plain(np.nanmean(rows.labels, 0)),
+        "mean_labels": plain(np.nanmean(taught, 0)),
         "quantiles": plain(np.percentile(rows.scores, range(101), axis=0)),
     }
     identity = hashlib.sha256(json.dumps([digest, calibration]).encode()).hexdigest()
