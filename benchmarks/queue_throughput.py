@@ -1,6 +1,6 @@
 """What HTTP, the queue and the database cost, with scoring replaced by a no-op.
 
-python -m benchmarks.queue_throughput      (needs PostgreSQL installed: .ci/services)
+python -m benchmarks.queue_throughput      (needs PostgreSQL installed)
 """
 
 import argparse

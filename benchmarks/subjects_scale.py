@@ -1,6 +1,6 @@
 """Look-up time and export memory at 1,000 and at 100,000 subjects.
 
-python -m benchmarks.subjects_scale      (needs PostgreSQL installed: .ci/services)
+python -m benchmarks.subjects_scale      (needs PostgreSQL installed)
 """
 
 import random

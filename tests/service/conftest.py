@@ -17,7 +17,7 @@ def cheap_model(tmp_path_factory):
 def backends_installed():
     if missing := backends.missing():
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"not installed: {', '.join(missing)}; .ci/services installs them")
+        stop(f"not installed: {', '.join(missing)} (see .ci/run)")
 
 
 @pytest.fixture(scope="session")
