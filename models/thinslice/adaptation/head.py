@@ -47,10 +47,7 @@ class Head:
 
     @classmethod
     def base(cls, bundle: Bundle) -> "Head":
-        quantiles = bundle.quantiles
-        if len(quantiles) == len(TRAITS):
-            quantiles = quantiles.T
-        return cls(bundle.id, None, np.ones(len(TRAITS)), quantiles, bundle.shared_error)
+        return cls(bundle.id, None, np.ones(len(TRAITS)), bundle.quantiles, bundle.shared_error)
 
     def estimate(self, reading: Reading | Features) -> tuple[Floats, Floats]:
         """A clip's scores and half-widths. Thin input stays as much wider as it was."""

@@ -1,0 +1,1 @@
+"""How well adaptation works on the real corpus. Run `python -m benchmarks.adaptation --help`."""
