@@ -52,9 +52,10 @@ class Attention(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, self.width)).permute(2, 0, 3, 1, 4)
-        if x.dtype == torch.bfloat16 or torch.jit.is_tracing():
-            # torch's fused CPU kernel takes twice as long in BF16.
-            mixed = (q @ k.transpose(-1, -2)).softmax(-1) @ v
+        if x.dtype == torch.bfloat16:
+            # Three heads at a time stay in the CPU's cache, and take half the fused kernel's time.
+            groups = zip(q.split(3, 1), k.split(3, 1), v.split(3, 1), strict=True)
+            mixed = torch.cat([(a @ b.mT).softmax(-1) @ c for a, b, c in groups], 1)
         else:
             mixed = functional.scaled_dot_product_attention(q, k, v, scale=1.0)
         return self.out(mixed.transpose(1, 2).flatten(2))

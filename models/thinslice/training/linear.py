@@ -99,7 +99,7 @@ class Ridge:
         return scores
 
     def centre(self, out_of_fold: Tensor) -> Tensor:
-        """Take out the offset that weighing prolific people down leaves in the mean clip's error."""
+        """Take out the offset that weighing prolific people down leaves in the mean error."""
         known = self._train.weights > 0
         offset = ((out_of_fold - self._train.labels) * known).sum(0) / known.sum(0)
         self._model.linear[:, -1] -= offset
