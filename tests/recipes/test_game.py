@@ -104,8 +104,8 @@ def test_channel_attention_scales_each_channel_between_nothing_and_double():
 
 
 def test_the_loss_is_rmse_plus_log_cosh_plus_bell_over_labelled_traits():
-    loss = game().loss(torch.tensor([[0.09, -0.09, 0.7]]), torch.tensor([[0.5, 0.5, 0.0]]))
-    expected = 0.09 + math.log(math.cosh(0.09)) + 3 * (1 - math.exp(-0.5))
+    loss = game().loss(torch.tensor([[0.2, -0.2, 0.7]]), torch.tensor([[0.5, 0.5, 0.0]]))
+    expected = 0.2 + math.log(math.cosh(0.2)) + 3 * (1 - math.exp(-0.5))
     assert loss == pytest.approx(expected, rel=1e-5)
 
 

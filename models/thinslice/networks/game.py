@@ -25,7 +25,7 @@ class Game(Network):
         patch: int = 16,
         channels: int = 8,
         graph_learning_rate: float = 0.1,
-        bell_width: float = 0.09,
+        bell_width: float = 0.2,
         bell_height: float = 3.0,
         channel_attention: bool = True,
         temporal_attention: bool = True,
