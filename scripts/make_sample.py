@@ -25,10 +25,10 @@ ROOT = Path(__file__).resolve().parent.parent
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 SIZE, FRAME_RATE, SECONDS = (640, 360), 25, 14
 ENGLISH = (
-    "Hello, and welcome to this short sample.",
+    "Good day, and welcome to this short sample.",
     "The voice that you hear was made by a computer, and the picture is an old photograph.",
     "You can use it to check that everything is working.",
-    "Then try a video of your own.",
+    "Then try a clip of your own.",
 )
 OTHER_LANGUAGES = {
     "de": "Guten Morgen, heute erzähle ich euch von meiner Reise in die Berge. Das Wetter war "

@@ -43,7 +43,8 @@ class Extractor:
     def __init__(self, recipe: Recipe, runtime: Runtime, limits: Limits) -> None:
         self.recipe = recipe
         # Enough clips in flight to keep the lanes full while others are being decoded.
-        self.concurrency = max(4, runtime.cores) if runtime.device == "cuda" else 2
+        on_cpu = min(8, max(2, runtime.cores // 2))
+        self.concurrency = max(4, runtime.cores) if runtime.device == "cuda" else on_cpu
         with ExitStack() as stack:
             self._decoders = stack.enter_context(Decoders(limits, self.concurrency))
             towers = Towers(runtime)
