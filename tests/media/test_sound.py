@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import correlate
+from scipy.signal import butter, correlate, sosfiltfilt
 from tests.media import odd
 from tests.media.writing import RATE as WRITTEN_RATE
 from tests.media.writing import Audio, voice_of, write
@@ -21,9 +21,10 @@ def original(sample_clip):
 
 
 def find(original, start, samples):
-    """Where three seconds of the original are in `samples`, and how loud."""
+    """Where three seconds of the original are in `samples`, and how loud below 3 kHz."""
     part = original[round(start * RATE) : round((start + 3) * RATE)]
-    match = correlate(samples, part, "valid") / (part @ part)
+    low = sosfiltfilt(butter(8, 3000, fs=RATE, output="sos"), part)
+    match = correlate(samples, low, "valid") / (part @ low)
     return match.argmax() / RATE, match.max()
 
 

@@ -1,5 +1,6 @@
 """Writing test videos with PyAV alone."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -110,7 +111,10 @@ def write(path, *tracks, options=None, metadata=None):
             _copied(file, track, "video") if isinstance(track, Path) else track.add_to(file)
             for track in tracks
         ]
-        _mux(file, sources)
+        # Under root, SVT-AV1 gives the calling thread real-time priority, which every process
+        # started from it would inherit. So encode on a thread that ends here.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_mux, file, sources).result()
     return path
 
 
