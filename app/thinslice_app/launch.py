@@ -1,5 +1,6 @@
 """Starting a process: the checks that can fail at once, then the model beside everything else."""
 
+import gc
 import socket
 import threading
 from collections.abc import Callable
@@ -82,10 +83,16 @@ def _load_meanwhile(settings: Settings, load: Loader) -> "Future[Scorer]":
     future: Future[Scorer] = Future()
 
     def run() -> None:
+        # The model's libraries make many objects that never die. Searching them for garbage
+        # would slow the start, and then stall a request now and again.
+        gc.disable()
         try:
             future.set_result(load(settings))
         except BaseException as error:
             future.set_exception(error)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     threading.Thread(target=run, name="load", daemon=True).start()
     return future

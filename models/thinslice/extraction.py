@@ -1,5 +1,6 @@
 """From a video file to its features. Serving and training both go through here."""
 
+import gc
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -53,6 +54,7 @@ class Extractor:
             self.recogniser = Recogniser(towers)
             self.streams = Streams(recipe.streams, towers)
             self.close = stack.pop_all().close
+        gc.collect()  # the checkpoints' own models are in cycles, and hold 360 MB
 
     def extract(self, path: Path) -> Extraction:
         seconds: dict[str, float] = defaultdict(float)

@@ -80,6 +80,9 @@ class Runtime:
             for layer in module.modules():
                 if isinstance(layer, Dense):
                     layer.pack()
+        # One weight left in the checkpoint's memory map would keep the whole file resident.
+        for weight in module.parameters():
+            weight.data = weight.data.clone()
         return lambda batch: module(batch.to(self.device)).cpu()
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
+from scipy import fft, sparse
 
 from thinslice.encoders.base import SpeechEncoder
 from thinslice.features import Track, Utterance, Word
@@ -62,11 +62,12 @@ def frame_statistics(samples: Floats) -> Track:
     frames = frames[sounding].astype(np.float32)
     size = np.abs(fft.rfft(frames * np.hanning(FRAME + 1)[:-1].astype(np.float32))) + 1e-12
     share = size / size.sum(1, keepdims=True)
-    centroid = share @ FREQUENCIES
+    centroid = (share * FREQUENCIES).sum(1)
     bandwidth = np.sqrt((share * (FREQUENCIES - centroid[:, None]) ** 2).sum(1))
     rolloff = FREQUENCIES[(share.cumsum(1) >= 0.85).argmax(1)]
     crossings = np.diff(frames < -1e-10).sum(1) / FRAME
-    chroma, mel = (size**2 @ filters for filters in _filters())
+    power = np.ascontiguousarray(size.T) ** 2
+    chroma, mel = ((filters @ power).T for filters in _filters())
     decibels = 10 * np.log10(np.maximum(mel, 1e-8 * mel.max()))
     mfcc = fft.dct(decibels, norm="ortho")[:, 1:20]
     columns = chroma.mean(1) / chroma.max(1), centroid, bandwidth, rolloff, crossings, mfcc
@@ -74,11 +75,13 @@ def frame_statistics(samples: Floats) -> Track:
 
 
 @cache
-def _filters() -> tuple[Floats, Floats]:
+def _filters() -> list[sparse.csr_array]:
+    """Sparse, since a dense product wakes BLAS threads that then spin on the encoders' cores."""
     from transformers.audio_utils import chroma_filter_bank, mel_filter_bank
 
     mel = mel_filter_bank(len(FREQUENCIES), 128, 0, RATE / 2, RATE, "slaney", "slaney")
-    return chroma_filter_bank(FRAME, 12, RATE).T.astype(np.float32), mel.astype(np.float32)
+    chroma = chroma_filter_bank(FRAME, 12, RATE)
+    return [sparse.csr_array(bank.astype(np.float32)) for bank in (chroma, mel.T)]
 
 
 def _spans(utterance: Utterance) -> tuple[Word, ...]:
