@@ -33,6 +33,7 @@ def onnx_tower(
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # it would keep a plan for every length of sound
+    options.enable_cpu_mem_arena = False  # it would hold 900 MB between clips
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(
         _exported(key, build, example), options, providers=[PROVIDERS[device]]
