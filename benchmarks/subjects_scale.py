@@ -31,6 +31,9 @@ def grow(db: Database, count: int) -> None:
         numbers = range(start, min(start + 1000, count))
         with db.write() as conn:
             conn.execute(profiles.insert(), [real | {"subject": f"user-{n}"} for n in numbers])
+    if not db.is_sqlite:  # autovacuum does this for a table that takes over a minute to grow
+        with db.write() as conn:
+            conn.exec_driver_sql("ANALYZE profiles")
 
 
 def median_milliseconds(request: Callable[[], object], repeats: int) -> float:
