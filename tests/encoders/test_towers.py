@@ -1,7 +1,5 @@
 """The rearranged towers compute what transformers' own models do, on every runtime."""
 
-from contextlib import ExitStack, closing
-
 import numpy as np
 import pytest
 import torch
@@ -10,9 +8,7 @@ from benchmarks import stages
 
 from thinslice.encoders.picture_tower import PictureTower
 from thinslice.encoders.text_tower import TextTower
-from thinslice.runtime import exports
-from thinslice.runtime.choice import Runtime
-from thinslice.runtime.inference import Inference
+from thinslice.runtime.shortlist import Shortlist
 from thinslice.speech.wav2vec2_tower import STATE_LAYER, SpeechTower
 from thinslice.speech.whisper_decoding import DETECT
 
@@ -55,17 +51,6 @@ def text():
     batch = torch.tensor([[5, 6, 7, 8, 0, 0], [9, 8, 7, 6, 5, 4]])
     expected = model(batch, attention_mask=batch != 0).last_hidden_state
     return lambda: TextTower(model, True), batch[:1, :5], batch, expected
-
-
-@pytest.fixture
-def start(tmp_path, monkeypatch):
-    """Starts a runtime with an empty cache. It exports in this process, which is quicker."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(
-        exports, "_export_in_child", lambda build, *rest: exports.export(build(), *rest)
-    )
-    with ExitStack() as stack:
-        yield lambda name: stack.enter_context(closing(Inference(Runtime.choose("cpu", name))))
 
 
 def is_near(actual, expected, inference):
@@ -115,3 +100,14 @@ def test_whisper_writes_what_transformers_does(name, start):
     assert torch.allclose(states, output.encoder_last_hidden_state, atol=2e-3)
     assert torch.allclose(logits.gather(2, tokens[..., None])[..., 0], logits.amax(2), atol=1e-3)
     assert torch.allclose(looks, torch.stack(heads).mean(0), rtol=1e-2)
+
+
+def test_a_shortlist_finds_the_likeliest_word_and_scores_it_exactly(start):
+    torch.manual_seed(0)
+    table, states = (torch.randn(2000, 256) + 3).half(), torch.randn(20, 256)
+    example = states[:1], table
+    logits = start("onnx").place("shortlist", lambda: Shortlist(table.float()), example)
+    found, exact = logits(states, table), states @ table.float().T
+    assert torch.equal(found.argmax(1), exact.argmax(1))
+    assert torch.allclose(found.amax(1), exact.amax(1), atol=1e-3)
+    assert (found - exact).std() < 0.15 * exact.std(1).mean()

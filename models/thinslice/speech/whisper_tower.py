@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from thinslice.runtime.layers import Attention, Dense
 from thinslice.runtime.quantisation import quantise_unsmoothed
+from thinslice.runtime.shortlist import Shortlist
 
 
 def build_encoder(model: Callable[[], Any], int8: bool) -> nn.Module:
@@ -27,7 +28,8 @@ def build_step(
 ) -> nn.Module:
     step = WhisperStep(model(), alignment_heads)
     if int8:
-        quantise_unsmoothed(step, many_tokens=False)
+        quantise_unsmoothed(step.blocks, many_tokens=False)
+        step.logits = Shortlist(step.table.float())
     return step
 
 
@@ -75,7 +77,8 @@ class WhisperStep(nn.Module):
             for depth, layer in enumerate(decoder.layers)
             for heads in [layer.encoder_attn.num_heads]
         )
-        self.norm, self.logits = decoder.layer_norm, Dense(decoder.embed_tokens.weight, None)
+        self.norm = decoder.layer_norm
+        self.logits: Dense | Shortlist = Dense(decoder.embed_tokens.weight, None)
         self.aligning = len(alignment_heads)
 
     def forward(self, token: Tensor, allowed: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
@@ -86,7 +89,8 @@ class WhisperStep(nn.Module):
             own = slice(2 * depth, 2 * depth + 2)
             x, look, cache[own] = block(x, memory[own], cache[own])
             looks += [] if look is None else [look]
-        chances = self.logits(self.norm(x)).float().log_softmax(1)
+        table = [self.table] if isinstance(self.logits, Shortlist) else []
+        chances = self.logits(self.norm(x), *table).float().log_softmax(1)
         sureness, token = (chances + allowed).max(1)
         return token, sureness, chances, sum(looks[1:], looks[0]) / self.aligning, *cache
 
