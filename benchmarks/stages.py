@@ -23,7 +23,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from thinslice.core.traits import UNITS
-from thinslice.encoders.picture_tower import RegionTower
+from thinslice.encoders.regions import Regions, RegionTower
 from thinslice.encoders.text_tower import TextTower
 from thinslice.networks.base import Input
 from thinslice.networks.batch import Batch, Sequences
@@ -161,17 +161,23 @@ class Ours:
         config = {**speech.config.to_dict(), **GENERATION}
         self.speech = SteadyTranscriber("speech", lambda: speech, config, inference, False)
         pictures, words = RegionTower(siglip(shapes), [1], SIZE), TextTower(mini_lm(shapes), True)
-        self.pictures = inference.load("pictures", lambda: pictures, example.pictures)
+        self.pictures = Regions("pictures", lambda: pictures, SIZE, pictures.patch, inference)
         self.words = inference.load("words", lambda: words, example.words)
         self.scorer = _seeded(Scorer).to(runtime.device)
 
     def __call__(self, clips: Sequence[Clip]) -> Tensor:
         submit, detect = self.inference.submit, torch.tensor(DETECT)
         heard = submit(self.speech, [(padded(clip.sound), detect) for clip in clips])
-        seen = submit(self.pictures, [picture for clip in clips for picture in clip.pictures])
+        scenes = self.pictures.scenes([clip.pictures[0] for clip in clips])
+        faces = self.pictures.faces(
+            [picture for clip in clips for picture in clip.pictures[1:]],
+            [scene for scene in scenes for _ in range(1, FRAMES)],
+        )
         voice = torch.stack([each.result().states[: 4 * UNITS : 4, :COMPONENTS] for each in heard])
         read = submit(self.words, [clip.words for clip in clips])  # known only once they are heard
-        regions = torch.stack([each.result() for each in seen]).view(len(clips), FRAMES, 2, -1)
+        first = torch.stack([scene.vector for scene in scenes])[:, None]
+        later = torch.stack(faces).unflatten(0, (len(clips), -1))
+        regions = torch.cat([first, later], 1).unflatten(2, (2, -1))
         vectors = {
             "face": regions[:, :, 0],
             "scene": regions[:, :, 1],
@@ -184,7 +190,7 @@ class Ours:
 
 class Stock:
     """The same models as transformers runs them. It is spared the word times, the language and
-    the parting of face from scene."""
+    the parting of face from scene, and reads every frame whole."""
 
     def __init__(self, runtime: Runtime, shapes: Shapes) -> None:
         self.device, self.dtype = runtime.device, runtime.dtype

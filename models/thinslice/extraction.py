@@ -19,6 +19,7 @@ from thinslice.core.limits import Limits
 from thinslice.core.reading import FaceSighting, Speaker
 from thinslice.core.recipes import Recipe
 from thinslice.core.traits import Floats
+from thinslice.encoders.shots import Shot, shots_of
 from thinslice.encoders.streams import Streams
 from thinslice.faces.footage import Footage
 from thinslice.media.decoders import Decoders, Pause
@@ -117,9 +118,11 @@ class _Encoding:
         self._pause = pause
         # Enough to keep the workers busy. More would make a clip that comes later wait for them.
         self._heard: Steps[Heard] = Steps(max(1, workers // 2), pause)
-        self._seen: Steps[dict[str, Series]] = Steps(max(2, workers), pause)
+        self._seen: Steps[dict[str, Series]] = Steps(max(2, workers) + 1, pause)
         self._samples: Floats = np.zeros(0, np.float32)
+        # Of the latest window only, since a shot holds its scene's keys and values.
         self._early: list[Portrait] = []
+        self._shots: list[Shot] = []
         self._stopwatch = Stopwatch()
 
     def begin(self, report: Sound | Portrait | Footage, duration: float) -> None:
@@ -128,15 +131,17 @@ class _Encoding:
             self._samples = report.samples
             self._listen(None)
         elif isinstance(report, Portrait):
-            self._early.append(report)
-            group = self._groups(self._early, duration)[-1]
-            if self._streams.by_frame or len(group) == self._recipe.frames:
-                self._look(group)
+            self._early = _by_window([*self._early, report], duration)[-1]
+            earlier = self._shots if len(self._early) > 1 else []
+            self._shots = earlier + shots_of([report], earlier)
+            if self._streams.by_frame or len(self._early) == self._recipe.frames:
+                self._look(self._early, self._shots)
         else:
             self._stopwatch.lap("decode_pictures")
 
     def finish(self, footage: Footage) -> Extraction:
-        looking = [self._look(group) for group in self._groups(footage.portraits, footage.duration)]
+        groups = _by_window(footage.portraits, footage.duration)
+        looking = [step for group in groups for step in self._look(group, shots_of(group))]
         listening = self._listen(footage.turns)
         self._seen.keep(looking)
         self._heard.keep(listening)
@@ -169,22 +174,15 @@ class _Encoding:
         self._heard.close()
         self._seen.close()
 
-    def _groups(self, portraits: Sequence[Portrait], duration: float) -> list[list[Portrait]]:
-        """The portraits that must be encoded together."""
-        if self._streams.by_frame:
-            return [[each] for each in portraits]
-        groups = [
-            [p for p in portraits if start <= p.time < end] for start, end in windows(duration)
-        ]
-        return [group for group in groups if group]
-
-    def _look(self, group: list[Portrait]) -> Future[dict[str, Series]]:
-        def see() -> dict[str, Series]:
+    def _look(self, window: list[Portrait], shots: list[Shot]) -> list[Future[dict[str, Series]]]:
+        def see(own: slice) -> dict[str, Series]:
             with self._stopwatch.time("encode_pictures"):
-                return self._streams.see(group)
+                return self._streams.see(window[own], shots[own])
 
-        key = tuple((each.time, hash(np.asarray(each.views.scene).tobytes())) for each in group)
-        return self._seen.once(key, see)
+        keys = [(_key(each), _key(shot.first)) for each, shot in zip(window, shots, strict=True)]
+        size = 1 if self._streams.by_frame else len(window)  # how many are encoded together
+        parts = [slice(first, first + size) for first in range(0, len(window), size)]
+        return [self._seen.once(tuple(keys[own]), partial(see, own)) for own in parts]
 
     def _listen(self, turns: Sequence[Span] | None) -> list[Future[Heard]]:
         if not len(self._samples):
@@ -210,3 +208,12 @@ class _Encoding:
             streams = self._streams.hear(utterance)
         # Without its states, which would make memory grow with the clip's length.
         return replace(utterance, samples=None, states=None), streams
+
+
+def _by_window(portraits: Sequence[Portrait], duration: float) -> list[list[Portrait]]:
+    groups = [[p for p in portraits if start <= p.time < end] for start, end in windows(duration)]
+    return [group for group in groups if group]
+
+
+def _key(portrait: Portrait) -> tuple[float, int]:
+    return portrait.time, hash(np.asarray(portrait.views.scene).tobytes())

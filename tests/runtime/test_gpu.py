@@ -14,7 +14,7 @@ from harness.media import writing
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from thinslice.core.recipes import Recipe
-from thinslice.encoders.picture_tower import RegionTower
+from thinslice.encoders.regions import RegionTower, whole
 from thinslice.encoders.text_tower import TextTower
 from thinslice.runtime.checkpoints import load_pretrained
 from thinslice.runtime.choice import Runtime
@@ -37,6 +37,10 @@ class Watch(TorchDispatchMode):
         output = operator(*arguments, **options or {})
         self.see(operator, arguments, output)
         return output
+
+
+def batch_of(pictures):
+    return map(torch.stack, zip(*(whole(each, 16) for each in pictures), strict=True))
 
 
 def test_the_gpu_check_passes_on_the_cpu_with_only_torch_and_transformers():
@@ -69,7 +73,9 @@ def test_a_batch_is_decoded_on_the_device_with_a_wait_only_now_and_then(monkeypa
         pictures = place(lambda: RegionTower(stages.siglip(stages.SMALL), [1], stages.SIZE))
         words = place(lambda: TextTower(stages.mini_lm(stages.SMALL), True))
         with Watch(see):
-            seen = pictures(clips[0].pictures.to("meta"))
+            pixels, own, *_ = inputs = [each.to("meta") for each in batch_of(clips[0].pictures)]
+            _, memory = pictures(*inputs)
+            seen, _ = pictures(pixels, own[:, :48], memory, torch.ones_like(own).float())
             read = words(clips[0].words[None].to("meta"))
             scores = ours.scorer(dict.fromkeys(["face", "scene", "voice", "words"], read))
     assert waits == [TOKENS_A_LOOK]
@@ -94,7 +100,7 @@ def pictures_run(sample):
     frame = next(iter(writing.frames_of(sample)))
     pixels[0, ..., :3] = torch.tensor(frame.to_ndarray(format="rgb24", width=160, height=224))
     pixels[2, ..., :3] = 255
-    return partial(RegionTower(model, **stream.options), pixels)
+    return partial(RegionTower(model, **stream.options), *batch_of(pixels))
 
 
 def words_run(_):

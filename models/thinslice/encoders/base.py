@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from thinslice.core.errors import SetupError
 from thinslice.core.features import Portrait, Series, Utterance
 from thinslice.core.recipes import Checkpoint, Stream
+from thinslice.encoders.shots import Shot
 from thinslice.runtime.inference import Inference
 
 
@@ -23,12 +24,17 @@ class Encoder:
 
 
 class PictureEncoder(Encoder, ABC):
-    # The modalities whose vectors it gives end to end, if one pass serves the streams of several.
-    parts: tuple[str, ...] = ()
-
     @abstractmethod
     def encode(self, portraits: Sequence[Portrait]) -> Series:
         """`portraits` are one window's, in order, and there is at least one."""
+
+
+class ShotEncoder(Encoder, ABC):
+    """Serves a face stream and a scene stream at once, and reads each shot's scene only once."""
+
+    @abstractmethod
+    def encode(self, portraits: Sequence[Portrait], shots: Sequence[Shot]) -> Series:
+        """The face's vector and the scene's, end to end, for at least one portrait."""
 
 
 class SpeechEncoder(Encoder, ABC):

@@ -1,6 +1,6 @@
 """SigLIP's picture tower at any size, pooled at several depths. Needs only torch, transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -10,7 +10,8 @@ from torch.nn import functional
 from thinslice.runtime.layers import Attention, Dense
 
 NEVER = 1e-20  # a weight of nothing that still has a logarithm
-FACE_BIAS = 1.5  # a token that is two thirds face is all face
+# Is shown whatever is attended to or pooled, in turn, and may add other tokens' to it.
+Join = Callable[[Tensor], Tensor]
 
 
 class PictureTower(nn.Module):
@@ -31,43 +32,28 @@ class PictureTower(nn.Module):
         self.norm, self.head = model.post_layernorm, _Pooling(model.head)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        everywhere = torch.ones_like(pixels[:, None, :: self.patch, :: self.patch, 0]).flatten(2)
-        return self._pooled(pixels, everywhere.float(), None)
+        tokens = self._tokens(pixels)
+        return self._pooled(tokens, torch.ones_like(tokens[:, None, :, 0]).float())
 
-    def _pooled(self, pixels: Tensor, regions: Tensor, bias: Tensor | None) -> Tensor:
-        """Each region's vector, end to end. `regions` is each token's share in each."""
+    def _tokens(self, pixels: Tensor) -> Tensor:
         batch, rows, columns = pixels.shape[0], *(n // self.patch for n in pixels.shape[1:3])
         x = pixels.reshape(batch, rows, self.patch, columns, self.patch * 3).transpose(2, 3)
         x = x.reshape(batch, rows * columns, -1).float() / 127.5 - 1
-        dtype = self.positions.dtype
-        x = self.embed(x.to(dtype)) + self.positions
+        return self.embed(x.to(self.positions.dtype)) + self.positions
+
+    def _pooled(
+        self, x: Tensor, regions: Tensor, bias: Tensor | None = None, join: Join = lambda x: x
+    ) -> Tensor:
+        """Each region's vector, end to end. `regions` is each token's share in each."""
         regions = regions / (regions.sum(-1, keepdim=True) + NEVER)
         pooled = []
         for depth, block in enumerate(self.blocks, 1):
-            x = block(x, bias)
+            x = block(x, bias, join)
             if depth in self.layers:
-                pooled.append(
-                    regions @ functional.layer_norm(x.float(), self.norm.normalized_shape)
-                )
-        pooled.append(self.head(self.norm(x), (regions + NEVER).log().to(dtype)).float())
+                states = functional.layer_norm(join(x).float(), self.norm.normalized_shape)
+                pooled.append(regions @ states)
+        pooled.append(self.head(self.norm(join(x)), (regions + NEVER).log().to(x.dtype)).float())
         return torch.cat(pooled, -1).flatten(1)
-
-
-class RegionTower(PictureTower):
-    """RGBA bytes, whose alpha marks the face -> the face's vector, then the scene's, in one pass.
-
-    The scene's tokens can't attend to the face's, so the scene's vector knows nothing of it. The
-    face's tokens see everything: read as a cut-out, a face tells much less.
-    """
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        covered = functional.avg_pool2d(pixels[:, None, :, :, 3].float() / 255, self.patch)
-        # A token at the face's edge is partly each, so that a slight move changes little.
-        face = (FACE_BIAS * covered).clamp(max=1).flatten(2)
-        scene = 1 - face
-        bias = (1 - scene[..., None] * face[:, :, None]).clamp(min=NEVER).log()
-        regions = torch.cat([face, scene], 1)
-        return self._pooled(pixels[..., :3], regions, bias.to(self.positions.dtype))
 
 
 class _Block(nn.Module):
@@ -77,8 +63,9 @@ class _Block(nn.Module):
         self.norm2 = layer.layer_norm2
         self.grow, self.shrink = Dense.of(layer.mlp.fc1, "tanh"), Dense.of(layer.mlp.fc2)
 
-    def forward(self, x: Tensor, bias: Tensor | None) -> Tensor:
-        x = x + self.attend(self.norm1(x), bias)
+    def forward(self, x: Tensor, bias: Tensor | None, join: Join) -> Tensor:
+        q, k, v = self.attend.project(self.norm1(x))
+        x = x + self.attend.mix(q, join(k), join(v), bias)
         return x + self.shrink(self.grow(self.norm2(x)))
 
 

@@ -1,6 +1,9 @@
 """The face or the scene, by SigLIP."""
 
+import json
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,10 +13,13 @@ from torch import Tensor
 from thinslice.core.bundle import SAMPLE
 from thinslice.core.features import Portrait, Series, Views
 from thinslice.core.recipes import Stream
-from thinslice.encoders.base import PictureEncoder
+from thinslice.core.traits import Pixels
+from thinslice.encoders.base import Encoder, PictureEncoder, ShotEncoder
 from thinslice.encoders.exposure import even_exposure
-from thinslice.encoders.picture_tower import PictureTower, RegionTower
-from thinslice.runtime.checkpoints import load_pretrained
+from thinslice.encoders.picture_tower import PictureTower
+from thinslice.encoders.regions import Regions, RegionTower, Scene, whole
+from thinslice.encoders.shots import Shot
+from thinslice.runtime.checkpoints import fetch, load_pretrained
 from thinslice.runtime.inference import Inference
 from thinslice.runtime.quantisation import quantise
 
@@ -24,60 +30,76 @@ CALIBRATION_BOX = (0.3, 0.15, 0.8, 0.55)
 class Siglip(PictureEncoder):
     """Options: `size`, height and width in multiples of 16; `layers`, the depths to pool."""
 
-    kind, channels = PictureTower, 3
-
     def __init__(self, stream: Stream, inference: Inference) -> None:
         super().__init__(stream, inference)
-        height, width = stream.options["size"]
-        self.size = width, height
-        example = torch.zeros(1, height, width, self.channels, dtype=torch.uint8)
-        key = f"{self.checkpoint} {self.kind.__name__} {stream.options} {self._int8}"
-        self.tower = inference.load(key, self._build, example)
+        example = torch.zeros(1, *stream.options["size"], 3, dtype=torch.uint8)
+        self.tower = inference.load(f"{self.checkpoint} {stream.options}", self._build, example)
 
     def encode(self, portraits: Sequence[Portrait]) -> Series:
-        pictures = [self._picture(portrait.views) for portrait in portraits]
+        views = [getattr(portrait.views, self.stream.modality) for portrait in portraits]
+        pictures = [torch.from_numpy(np.array(_resized(view, self.stream))) for view in views]
         vectors = self.inference.run(self.tower, pictures)
         return Series.of([each.time for each in portraits], vectors)
 
-    @property
-    def _int8(self) -> bool:
-        return False
-
     def _build(self) -> PictureTower:
-        from transformers import SiglipVisionModel
-
-        model = load_pretrained(self.checkpoint, SiglipVisionModel, self.inference.runtime.encoders)
-        return self.kind(model, self.stream.options["layers"], self.size[::-1])
-
-    def _picture(self, views: Views) -> Tensor:
-        view = Image.fromarray(getattr(views, self.stream.modality))
-        return torch.from_numpy(np.array(view.resize(self.size, Image.Resampling.BICUBIC)))
+        options = self.stream.options
+        return PictureTower(_load(self), options["layers"], options["size"])
 
 
-class SiglipRegions(Siglip):
-    """The face and the scene from one pass over the scene view, with the light evened out."""
+class SiglipRegions(ShotEncoder):
+    """The face and the scene from the scene view, with the light evened out. In all but a shot's
+    first portrait, only the face is read. Its options are `Siglip`'s."""
 
-    kind, channels, parts = RegionTower, 4, ("face", "scene")
+    def __init__(self, stream: Stream, inference: Inference) -> None:
+        super().__init__(stream, inference)
+        self._int8 = inference.runtime.dtype == torch.int8
+        config = fetch(self.checkpoint, inference.runtime.encoders) / "config.json"
+        settings = json.loads(config.read_bytes())
+        patch = settings.get("vision_config", settings).get("patch_size", 16)
+        key = f"{self.checkpoint} regions {stream.options} {self._int8}"
+        self._regions = Regions(key, self._build, stream.options["size"], patch, inference)
 
-    @property
-    def _int8(self) -> bool:
-        return self.inference.runtime.dtype == torch.int8
+    def encode(self, portraits: Sequence[Portrait], shots: Sequence[Shot]) -> Series:
+        vectors = []
+        for portrait, shot in zip(portraits, shots, strict=True):
+            scenes = shot.once(self, partial(self._scenes, shot.first))
+            if portrait is shot.first:
+                vectors.append(scenes[0].vector)
+            else:
+                vectors += self._regions.faces([self._picture(portrait.views)], scenes)
+        return Series.of([each.time for each in portraits], torch.stack(vectors).numpy())
 
-    def _build(self) -> PictureTower:
-        tower = super()._build()
+    def _scenes(self, portrait: Portrait) -> list[Scene]:
+        return self._regions.scenes([self._picture(portrait.views)])
+
+    def _build(self) -> RegionTower:
+        options = self.stream.options
+        tower = RegionTower(_load(self), options["layers"], options["size"])
         if self._int8:
-            quantise(tower, tower.blocks, (self._picture(each)[None] for each in _sample_views()))
+            inputs = (whole(self._picture(views), tower.patch) for views in _sample_views())
+            quantise(tower, tower.blocks, ([each[None] for each in item] for item in inputs))
         return tower
 
     def _picture(self, views: Views) -> Tensor:
         assert views.scene is not None and views.box is not None
-        view = Image.fromarray(even_exposure(views.scene))
-        view = view.resize(self.size, Image.Resampling.BICUBIC)
-        corners, face = np.reshape(views.box, (2, 2)) * self.size, Image.new("L", self.size)
+        view = _resized(even_exposure(views.scene), self.stream)
+        corners, face = np.reshape(views.box, (2, 2)) * view.size, Image.new("L", view.size)
         oval = corners.mean(0) + OVAL * (corners - corners.mean(0))
         ImageDraw.Draw(face).ellipse(oval.flatten().tolist(), 255)
         view.putalpha(face)
         return torch.from_numpy(np.array(view))
+
+
+def _load(encoder: Encoder) -> Any:
+    from transformers import SiglipVisionModel
+
+    encoders = encoder.inference.runtime.encoders
+    return load_pretrained(encoder.checkpoint, SiglipVisionModel, encoders)
+
+
+def _resized(view: Pixels, stream: Stream) -> Image.Image:
+    height, width = stream.options["size"]
+    return Image.fromarray(view).resize((width, height), Image.Resampling.BICUBIC)
 
 
 def _sample_views() -> Iterator[Views]:

@@ -8,7 +8,9 @@ import numpy as np
 from thinslice.core.errors import SetupError
 from thinslice.core.features import Portrait, Series, Utterance
 from thinslice.core.recipes import Stream
-from thinslice.encoders.base import Encoder, PictureEncoder, SpeechEncoder
+from thinslice.core.traits import PICTURED
+from thinslice.encoders.base import Encoder, PictureEncoder, ShotEncoder, SpeechEncoder
+from thinslice.encoders.shots import Shot, shots_of
 from thinslice.runtime.inference import Inference
 
 # Imported only when a recipe names them.
@@ -31,24 +33,30 @@ ACROSS_FRAMES = ("timesformer",)
 
 class Streams:
     def __init__(self, streams: Mapping[str, Stream], inference: Inference) -> None:
-        self._encoders = {name: _load(stream, inference) for name, stream in streams.items()}
+        self._streams = streams
+        self._encoders: dict[str, Encoder] = {}
+        for name, stream in streams.items():
+            shared = (each for each in self._encoders.values() if _serves(each, stream))
+            self._encoders[name] = next(shared, None) or _load(stream, inference)
         # Whether each portrait can be encoded without waiting for the others of its window.
         self.by_frame = not any(stream.encoder in ACROSS_FRAMES for stream in streams.values())
 
-    def see(self, portraits: Sequence[Portrait]) -> dict[str, Series]:
+    def see(self, portraits: Sequence[Portrait], shots: Sequence[Shot] = ()) -> dict[str, Series]:
+        """`shots` are the portraits', if these aren't all of a window's."""
         seen, passes = {}, {}
         for name, encoder in self._encoders.items():
-            if not isinstance(encoder, PictureEncoder):
+            if isinstance(encoder, SpeechEncoder):
                 continue
-            stream = encoder.stream
-            if not portraits or not encoder.parts:
-                seen[name] = encoder.encode(portraits) if portraits else Series.of([], [])
-                continue
-            key = repr((stream.encoder, stream.checkpoint, stream.options))
-            if key not in passes:
-                passes[key] = encoder.encode(portraits)
-            parts = np.split(passes[key].vectors, len(encoder.parts), 1)
-            seen[name] = Series(passes[key].times, parts[encoder.parts.index(stream.modality)])
+            if not portraits:
+                seen[name] = Series.of([], [])
+            elif isinstance(encoder, PictureEncoder):
+                seen[name] = encoder.encode(portraits)
+            elif isinstance(encoder, ShotEncoder):
+                if encoder not in passes:
+                    passes[encoder] = encoder.encode(portraits, shots or shots_of(portraits))
+                part = PICTURED.index(self._streams[name].modality)
+                both = passes[encoder]
+                seen[name] = Series(both.times, np.split(both.vectors, 2, 1)[part])
         return seen
 
     def hear(self, utterance: Utterance) -> dict[str, Series]:
@@ -57,6 +65,12 @@ class Streams:
             for name, encoder in self._encoders.items()
             if isinstance(encoder, SpeechEncoder)
         }
+
+
+def _serves(encoder: Encoder, stream: Stream) -> bool:
+    own = encoder.stream
+    alike = own.encoder == stream.encoder and own.checkpoint == stream.checkpoint
+    return isinstance(encoder, ShotEncoder) and alike and own.options == stream.options
 
 
 def _load(stream: Stream, inference: Inference) -> Encoder:

@@ -1,5 +1,6 @@
 """The transformer arithmetic that the picture and speech towers share. Needs only torch."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -66,12 +67,19 @@ class Attention(nn.Module):
         )
         self.out = Dense.of(source.out_proj)
 
-    def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
-        """`bias`, batch x 1 x tokens x tokens, is added to every head's scores."""
+    def forward(self, x: Tensor) -> Tensor:
+        q, k, v = self.project(x)
+        return self.mix(q, k, v)
+
+    def project(self, x: Tensor) -> Sequence[Tensor]:
+        return self.qkv(x).chunk(3, -1)
+
+    def mix(self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None = None) -> Tensor:
+        """`bias`, batch x 1 x queries x keys, is added to every head's scores."""
         if torch.onnx.is_in_onnx_export():
-            return self.out(_FusedAttention.apply(*self.qkv(x).chunk(3, -1), bias, self.heads))
-        q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, self.width)).permute(2, 0, 3, 1, 4)
-        if x.dtype == torch.bfloat16:
+            return self.out(_FusedAttention.apply(q, k, v, bias, self.heads))
+        q, k, v = (each.unflatten(-1, (self.heads, -1)).transpose(1, 2) for each in (q, k, v))
+        if q.dtype == torch.bfloat16:
             # Three heads at a time stay in the CPU's cache, and take half the fused kernel's time.
             groups = zip(q.split(3, 1), k.split(3, 1), v.split(3, 1), strict=True)
             scores = ((a @ b.mT if bias is None else a @ b.mT + bias, c) for a, b, c in groups)
