@@ -11,6 +11,7 @@ from thinslice.core.errors import SetupError
 
 if TYPE_CHECKING:
     from thinslice.core.recipes import Training
+    from thinslice.networks.batch import Batch
 
 NETWORKS = {"fusion": "networks.fusion:Fusion", "game": "papers.game:Game"}
 
@@ -26,6 +27,13 @@ class Network(nn.Module):
 
     A stream may be absent from any window, and its hidden vectors must then change nothing.
     """
+
+    def by_pattern(self, batch: "Batch", kept: dict[str, Tensor]) -> Tensor:
+        """Windows x patterns x traits. `kept` says for each stream which patterns may use it."""
+        count = len(next(iter(kept.values())))
+        rows = torch.arange(len(batch), device=batch.units.device).repeat_interleave(count)
+        tiled = batch.take(rows).keep({name: own.repeat(len(batch)) for name, own in kept.items()})
+        return self(tiled).unflatten(0, (len(batch), count))
 
     def loss(self, errors: Tensor, weights: Tensor) -> Tensor:
         """Both are windows x traits; the weights sum to 1, and are 0 where there is no label."""

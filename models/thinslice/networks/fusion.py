@@ -41,6 +41,19 @@ class Fusion(Network):
         )
 
     def forward(self, batch: Batch) -> Tensor:
+        return self._fuse(*self._read(batch))
+
+    def by_pattern(self, batch: Batch, kept: dict[str, Tensor]) -> Tensor:
+        """Each modality is read alone, so it is read once for all the patterns."""
+        allowed = torch.stack([kept[names[0]] for names in self.groups], 1)
+        attended, pairs, present = (
+            each.repeat_interleave(len(allowed), 0) for each in self._read(batch)
+        )
+        scores = self._fuse(attended, pairs, present & allowed.repeat(len(batch), 1))
+        return scores.unflatten(0, (len(batch), len(allowed)))
+
+    def _read(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """For each modality: its summary, its interactions with each other, and its presence."""
         streams = {
             name: (self._drop(stream.by_unit()) * stream.present[:, None, None], stream.present)
             for name, stream in batch.streams.items()
@@ -59,11 +72,15 @@ class Fusion(Network):
         count = len(self.groups)
         left, right = (torch.stack(side, 2).unflatten(-1, (count, -1)) for side in (lefts, rights))
         pairs = _mean((left * right.transpose(2, 3)).relu().flatten(2), batch.units)
+        return torch.stack(attended, 1), pairs, present
+
+    def _fuse(self, attended: Tensor, pairs: Tensor, present: Tensor) -> Tensor:
+        count = len(self.groups)
         others = ~torch.eye(count, dtype=torch.bool, device=present.device)
         both = present[:, :, None] & present[:, None] & others
         pairs = (pairs.unflatten(1, (count, count, -1)) * both[..., None]).flatten(2)
         fused = [
-            self.squash(summary(torch.cat([attended[a], interact(pairs[:, a])], 1)))
+            self.squash(summary(torch.cat([attended[:, a], interact(pairs[:, a])], 1)))
             * (self.gain * present[:, a, None])
             for a, (summary, interact) in enumerate(
                 zip(self.summaries, self.interactions, strict=True)

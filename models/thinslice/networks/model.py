@@ -1,8 +1,9 @@
 """The whole trained model: the networks, the linear path beside them, and the embedding."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -105,12 +106,10 @@ class Model(nn.Module):
         one = torch.ones(len(batch), 1, device=batch.units.device)
         return Batch(streams, batch.units), torch.cat([*pooled, one], 1)
 
-    def run_networks(self, networks: Sequence[nn.Module], batch: Batch, patterns: Tensor) -> Tensor:
+    def run_networks(self, networks: Iterable[Any], batch: Batch, patterns: Tensor) -> Tensor:
         """Their mean score for a reduced batch: windows x patterns x traits."""
-        rows = torch.arange(len(batch), device=patterns.device).repeat_interleave(len(patterns))
-        tiled = self.keep(batch.take(rows), patterns.repeat(len(batch), 1))
-        scores = torch.stack([network(tiled) for network in networks]).mean(0)
-        return scores.unflatten(0, (len(batch), len(patterns)))
+        kept = {name: patterns[:, index] for name, index in self.modality.items()}
+        return torch.stack([network.by_pattern(batch, kept) for network in networks]).mean(0)
 
     def blend(self, linear: Tensor, network: Tensor, kept: Tensor) -> Tensor:
         """With no modality kept, only the linear path has an answer: the mean."""
@@ -125,7 +124,7 @@ class Model(nn.Module):
         every = torch.einsum("wd,pdt->wpt", pooled, self.linear)
         scores = every[rows[:, None], (kept * BITS.to(kept.device)).sum(-1)]
         if len(self.networks):
-            network = self.run_networks(list(self.networks), reduced, patterns)
+            network = self.run_networks(self.networks, reduced, patterns)
             scores = self.blend(scores, network, kept)
         return scores.clamp(0, 1), kept, pooled @ self.embedding
 
