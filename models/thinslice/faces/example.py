@@ -1,13 +1,14 @@
 """A decoder's job for training: how one person's mouth moves, and the sound that it makes."""
 
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from thinslice.core.limits import Limits
 from thinslice.core.traits import Floats
-from thinslice.faces.follow import Follower
 from thinslice.faces.lips import FEWEST_STEPS, band_powers, is_seen
-from thinslice.faces.mouths import steps, track_mouths
+from thinslice.faces.looks import Look
+from thinslice.faces.viewing import Viewing
 from thinslice.media.container import open_file
 from thinslice.media.frames import frames_at
 from thinslice.media.sound import has_speech, voices
@@ -27,15 +28,15 @@ def read_example(
         if len(sounds) != 1 or not has_speech(sounds[0]):
             return None
         read = partial(frames_at, file, found.video, limits=limits, progress=progress)
-        seconds, follower = min(SECONDS, found.duration), Follower(progress)
-        looks, every = moments(seconds, LOOKS), steps(seconds).tolist()
-        for time, frame in zip(looks, read(looks), strict=True):
-            if frame:
-                follower.see(time, frame)
-        people = [person.faces for person in follower.people if person.shown()]
-        if len(people) != 1:
-            return None
-        (mouth,) = track_mouths(people, read(every), len(every))
+        seconds = min(SECONDS, found.duration)
+        times = moments(seconds, LOOKS)
+        looks = [Look(time, ()) for time in times]
+        with closing(Viewing(read, looks, times, seconds, progress)) as viewing:
+            list(viewing.look(list))
+            people = [person for person in viewing.follower.people if person.shown()]
+            if len(people) != 1:
+                return None
+            (mouth,) = viewing.mouths(people)
     if is_seen(mouth).sum() < FEWEST_STEPS:
         return None
-    return mouth, band_powers(sounds[0].samples, len(every))
+    return mouth, band_powers(sounds[0].samples, len(mouth))

@@ -97,6 +97,21 @@ def choose(
     )
 
 
+def only_candidate(people: Sequence[Person]) -> Person | None:
+    """The one person so far, or the one among photos."""
+    stirring = [each for each in people if each.liveness.stirs] or people
+    return stirring[0] if len(stirring) == 1 else None
+
+
+def rivals_so_far(people: Sequence[Person], sounds: Sequence[Sound]) -> list[Person]:
+    """Whose lips `choose` is likely to ask for, judged before the video's end. Nobody's, until
+    two faces have been seen to stir, or one where there are several voices."""
+    stirring = sum(bool(p.liveness.bursts) and p.liveness.stirs and p.shown() for p in people)
+    if stirring < (1 if len(sounds) > 1 else 2) or not any(map(has_speech, sounds)):
+        return []
+    return [each for each in people if _might_speak(each, beside_living=True)]
+
+
 def _might_speak(person: Person, beside_living: bool) -> bool:
     """Someone who was glimpsed at a calm moment may be a photo, or the other half of a stitch."""
     glimpsed = beside_living and len(person.liveness.bursts) < 2

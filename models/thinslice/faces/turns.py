@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from thinslice.core.traits import Floats
 from thinslice.faces.lips import FEWEST_STEPS, LipModel, band_powers, is_seen
 from thinslice.faces.mouths import STEP, steps
-from thinslice.media.sound import RATE, Sound
+from thinslice.media.sound import Sound
 from thinslice.media.timeline import Span
-from thinslice.media.voice_activity import speech_spans
 
 # All of these are natural logs of odds.
 UNSEEN = -0.06  # for each step of speech by someone who is out of the picture
 ALONE = 0.08  # for each step of speech by the only one in the picture, when choosing among people
-CHANGE, HANDOVER, CUT = 7.0, 4.5, 2.0  # a change of speaker costs the first, less the others
+CHANGE, HANDOVER, CUT = 5.0, 2.5, 2.0  # a change of speaker costs the first, less the others
 SURE = 5.0  # by how much the speaker must beat every other account of the clip
 
 HANDOVER_STEPS = 25
@@ -45,7 +44,7 @@ def who_speaks(
     costs, times = _change_costs(seen), steps(duration)
     accounts = []
     for sound in sounds:
-        spans = speech_spans(sound.samples, RATE)
+        spans = sound.speech
         powers = band_powers(sound.samples, len(times))
         evidence = np.stack([model.evidence(mouths[person], powers) for person in people])
         # Counted from the account in which nobody who is seen speaks.

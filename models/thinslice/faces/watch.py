@@ -1,6 +1,8 @@
 """A decoder's whole job: one file's sound, and what is seen of the person who speaks."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -9,20 +11,23 @@ from thinslice.core.errors import Notice
 from thinslice.core.features import Portrait
 from thinslice.core.limits import Limits
 from thinslice.core.reading import FaceSighting
+from thinslice.core.traits import Floats
 from thinslice.faces import identity
-from thinslice.faces.follow import Follower, Person
+from thinslice.faces.follow import Person
 from thinslice.faces.footage import Footage
 from thinslice.faces.lips import LipModel
-from thinslice.faces.looks import moments_of, plan_looks, with_frames
-from thinslice.faces.mouths import steps, track_mouths
-from thinslice.faces.speaker import Choice, choose
+from thinslice.faces.looks import plan_looks
+from thinslice.faces.speaker import Choice, choose, only_candidate, rivals_so_far
 from thinslice.faces.turns import Finding, who_speaks
-from thinslice.media import refusals
+from thinslice.faces.viewing import Viewing
+from thinslice.media import refusals, voice_activity
 from thinslice.media.container import open_file
-from thinslice.media.frames import THREADS, frames_at
+from thinslice.media.frames import frames_at
 from thinslice.media.sound import Sound, voices
 from thinslice.media.survey import Progress, survey
 from thinslice.media.timeline import moments, windows
+
+GUESS_AFTER = 6.0  # seconds of lips that are enough to begin encoding their likeliest owner
 
 DAMAGED_VIDEO = Notice(
     "damaged_video", "Parts of the picture could not be decoded, and were left out."
@@ -38,57 +43,62 @@ def watch(
     progress: Progress = lambda: None,
 ) -> Iterator[float | Sound | Portrait | Footage]:
     """Each as soon as it is known: the clip's length, its sound if it has any, the portraits of
-    whoever seems so far to be its only person, and last its footage. Unless it must be
+    whoever seems so far to be its speaker, and last its footage. Unless it must be
     `exact`, the picture is decoded with `frames.SHORT_CUTS`."""
-    with open_file(path) as file:
+    with open_file(path) as file, open_file(path) as pictures, ExitStack() as stack:
         found = survey(file, limits, progress)
+        sampled = moments(found.duration, frames_per_window)
+        looks = plan_looks(found.video, found.duration, sampled)
+        read = partial(frames_at, pictures, found.video, limits=limits, progress=progress)
+
+        def view(skip: bool) -> Viewing:
+            stack.close()
+            frames = partial(read, skip=skip, exact=exact)
+            return stack.enter_context(
+                closing(Viewing(frames, looks, sampled, found.duration, progress))
+            )
+
+        def rivals() -> list[Person]:
+            return rivals_so_far(viewing.follower.people, sounds)
+
+        def listen(mouths: Sequence[Floats]) -> Finding | None:
+            return who_speaks(mouths, sounds, found.duration, LipModel.load(lips))
+
         yield found.duration
+        viewing = view(skip=True)
         sounds = voices(file, found, limits, progress)
         if len(sounds) == 1:
             yield sounds[0]
-        sampled = moments(found.duration, frames_per_window)
-        looks = plan_looks(found.video, found.duration, sampled)
-        wanted = moments_of(looks)
-        optional = set(wanted) - {look.time for look in looks}
-        # Skipping trusts the file's key frame marks. If frames go missing, try without.
-        for skip in True, False:
-            read = partial(
-                frames_at,
-                file,
-                found.video,
-                limits=limits,
-                progress=progress,
-                skip=skip,
-                exact=exact,
-            )
-            follower, times, missing = Follower(progress), [], 0
-            frames = read(wanted, optional=optional, still_wanted=follower.needs_bursts)
-            for time, frame, burst in with_frames(looks, frames):
-                if frame and time not in sampled and follower.expects_nothing_new(frame):
-                    continue
-                times.append(time)
-                if not frame:
-                    missing += 1
-                    continue
-                follower.see(time, frame, burst)
-                people = follower.people
-                if skip and time in sampled and len(people) == 1 and time in people[0].faces:
-                    yield Portrait(time, people[0].views[time])
-            if not missing:
-                break
-        if missing == len(times):
+        yield from _early_portraits(viewing, rivals, listen, sampled)
+        if viewing.missing:  # skipping trusts the file's key frame marks, so try without
+            viewing = view(skip=False)
+            list(viewing.look(rivals))
+        if viewing.missing == len(viewing.times):
             raise refusals.undecodable()
-
-        def read_lips(people: Sequence[Person]) -> Finding | None:
-            every = steps(found.duration).tolist()
-            frames = read(every, threads=max(2, THREADS))  # decoded while the last is tracked
-            mouths = track_mouths([each.faces for each in people], frames, len(every))
-            return who_speaks(mouths, sounds, found.duration, LipModel.load(lips))
-
-        choice = choose(follower.people, sounds, read_lips)
+        choice = choose(viewing.follower.people, sounds, lambda some: listen(viewing.mouths(some)))
     if len(sounds) > 1:
         yield sounds[choice.track]
-    yield _footage(choice, found.duration, times, sampled, damaged=missing > 0)
+    yield _footage(choice, found.duration, viewing.times, sampled, viewing.missing > 0)
+
+
+def _early_portraits(
+    viewing: Viewing,
+    rivals: Callable[[], list[Person]],
+    listen: Callable[[Sequence[Floats]], Finding | None],
+    sampled: list[float],
+) -> Iterator[Portrait]:
+    """Views the video, and gives the portraits of whoever seems so far to be its speaker."""
+    likeliest, guessed, sent = None, False, -math.inf
+    for time in viewing.look(rivals):
+        if not (people := rivals()):
+            likeliest = only_candidate(viewing.follower.people)
+        elif not guessed:
+            guessed = time >= GUESS_AFTER
+            finding = listen(viewing.mouths_so_far(people)) if guessed else None
+            likeliest = people[finding.person] if finding and not finding.turns else None
+        for moment in sampled:
+            if likeliest and sent < moment <= time and moment in likeliest.faces:
+                yield Portrait(sent := moment, likeliest.views[moment])
 
 
 def _footage(
@@ -124,3 +134,4 @@ def read_footage(
 
 def warm_up() -> None:
     identity.warm_up()
+    voice_activity.warm_up()

@@ -37,7 +37,6 @@ def frames_at(
     skip: bool = True,
     optional: Collection[float] = (),
     still_wanted: Callable[[], bool] = lambda: True,
-    threads: int = THREADS,
     exact: bool = True,
 ) -> Iterator[Frame | None]:
     """One frame for each moment, in order; None where the video is too damaged to give one.
@@ -60,7 +59,7 @@ def frames_at(
         plans = [_plan(track, each, lead) for each in (wanted[required], wanted)]
         if not skip:
             plans = [np.ones_like(plans[0])] * 2
-        stream.codec_context.thread_count = threads
+        stream.codec_context.thread_count = THREADS
         stream.codec_context.options = (
             {} if exact else SHORT_CUTS.get(stream.codec_context.name, {})
         )

@@ -1,6 +1,7 @@
 """A decoded frame as a viewer sees it: upright, square-pixelled, progressive, ordinary RGB."""
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import av
@@ -17,6 +18,15 @@ EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_
 # FFmpeg's numbers for RGB, BT.709, unspecified, FCC, BT.601 (two), SMPTE 240M and BT.2020.
 KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)
 PLAIN_LUMA = ("yuv420p", "yuvj420p", "yuv420p10le")
+GREY_SIDE = 540  # the fewest rows or columns that a `Grey` is thinned to
+
+
+@dataclass(frozen=True)
+class Grey:
+    """A frame's brightness, small enough for seconds of it to be kept."""
+
+    luma: Pixels
+    aspect: float
 
 
 class Frame:
@@ -50,13 +60,17 @@ class Frame:
         """Brightness alone, which is nearly free. It is upright, but its pixels are as stored."""
         frame, pixel = self._frame, "u1"
         if frame.format.name not in PLAIN_LUMA or frame.planes[0].line_size < 0:
-            frame = self._scaler.reformat(frame, format="gray", threads=1)
+            frame = VideoReformatter().reformat(frame, format="gray", threads=1)
         elif frame.format.name == "yuv420p10le":
             pixel = "<u2"
         plane = frame.planes[0]
         values = np.frombuffer(plane, pixel)  # type: ignore[call-overload]
         rows = values.reshape(plane.height, -1)[:, : plane.width]
         return _upright(rows if pixel == "u1" else (rows >> 2).astype(np.uint8), *self._turn)
+
+    def grey(self) -> Grey:
+        step = max(1, min(self.luma.shape) // GREY_SIDE)
+        return Grey(self.luma[::step, ::step].copy("K"), self.aspect)
 
 
 def _shown_size(width: float, height: float, pixel_shape: float) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,7 @@ from thinslice.media import refusals
 from thinslice.media.container import open_container, open_file, packets
 from thinslice.media.downmix import downmix
 from thinslice.media.survey import OVERHANG, Progress, Survey, Track, survey
+from thinslice.media.timeline import Span
 from thinslice.media.voice_activity import speech_spans
 
 RATE = 22050
@@ -35,6 +37,10 @@ class Sound:
 
     samples: NDArray[np.float32]  # mono, at RATE; zeros before a late start and in gaps
 
+    @cached_property
+    def speech(self) -> list[Span]:
+        return speech_spans(self.samples, RATE)
+
 
 def read_sound(path: Path, limits: Limits, progress: Progress = lambda: None) -> Sound | None:
     """The likeliest of the file's `voices`; None when no track decodes."""
@@ -50,16 +56,16 @@ def voices(file: BinaryIO, found: Survey, limits: Limits, progress: Progress) ->
         samples = _assemble(_frames(file, track, progress), found.duration, limits)
         if samples is None:
             continue
-        peak = min(SILENT, float(np.ptp(samples)) / 2)
+        sound, peak = Sound(samples), min(SILENT, float(np.ptp(samples)) / 2)
         if peak > fallback_peak:
-            fallback, fallback_peak = [Sound(samples)], peak
-        if len(found.sounds) > 1 and has_speech(Sound(samples)):
-            spoken.append(Sound(samples))
+            fallback, fallback_peak = [sound], peak
+        if len(found.sounds) > 1 and has_speech(sound):
+            spoken.append(sound)
     return spoken or fallback
 
 
 def has_speech(sound: Sound) -> bool:
-    return sum(end - start for start, end in speech_spans(sound.samples, RATE)) >= SPEECH_SECONDS
+    return sum(end - start for start, end in sound.speech) >= SPEECH_SECONDS
 
 
 def _frames(file: BinaryIO, track: Track, progress: Progress) -> Iterator[av.AudioFrame]:

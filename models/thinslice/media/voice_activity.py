@@ -61,12 +61,16 @@ def speech_probabilities(samples: Floats, rate: int) -> Floats:
     return np.concatenate(blocks)
 
 
+def warm_up() -> None:
+    _session()
+
+
 @cache
 def _session() -> Any:
-    import onnxruntime  # only now, since most decoder processes never need it
+    import onnxruntime  # only now, since a process that only surveys files never needs it
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = 1  # so it starts no thread, and can be forked
     options.enable_cpu_mem_arena = False
     # The package is only read: importing it would import torch.
     path = str(distribution("silero-vad").locate_file(MODEL))

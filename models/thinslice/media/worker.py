@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Iterator
@@ -47,13 +48,14 @@ def _reap(*_: object) -> None:
 
 
 def _decode(parent: Connection) -> None:
-    last_sent = time.monotonic()
+    last_sent, sending = time.monotonic(), threading.Lock()
 
     def send(kind: str, value: object = None) -> None:
         nonlocal last_sent
-        parent.recv_bytes()  # withheld while the file gives way to others
-        parent.send((kind, value))
-        last_sent = time.monotonic()
+        with sending:
+            parent.recv_bytes()  # withheld while the file gives way to others
+            parent.send((kind, value))
+            last_sent = time.monotonic()
 
     def progress() -> None:
         if time.monotonic() - last_sent > TICK_SECONDS:
