@@ -1,5 +1,6 @@
 """Starting a process: the checks that can fail at once, then the model beside everything else."""
 
+import gc
 import socket
 from collections.abc import Callable
 
@@ -33,9 +34,12 @@ def launch(
     model = ModelProcess(settings, load) if settings.worker or not api else None
 
     # These take a second or two, in which the model's process is loading.
+    gc.disable()  # what they make lives on, and searching it for garbage would add a third
     from thinslice_app.infra.problems import outage
     from thinslice_app.process import Process
 
+    gc.freeze()
+    gc.enable()
     try:
         Process(settings, workspace, listener, model, probe(settings), api=api).run()
     except Exception as error:

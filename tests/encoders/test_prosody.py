@@ -5,12 +5,13 @@ import pytest
 import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import signal
 
 from thinslice.core.errors import SetupError
 from thinslice.core.features import Utterance, Word
 from thinslice.core.limits import Limits
 from thinslice.core.recipes import Stream
-from thinslice.encoders.prosody.encoder import Prosody
+from thinslice.encoders.prosody.encoder import Prosody, prominent_peaks
 from thinslice.encoders.prosody.table import COLUMNS, MEASURES, from_table
 from thinslice.media.sound import RATE, read_sound
 
@@ -142,3 +143,12 @@ def test_the_measures_are_the_tables(corpus):
     for name, x, y in zip(COLUMNS, ours.T, theirs.T, strict=True):
         assert np.corrcoef(x, y)[0, 1] > 0.85, name
         assert abs(np.mean(x - y)) < 0.1, name
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_peaks_are_scipys(seed):
+    random = np.random.default_rng(seed)
+    values = np.convolve(random.normal(size=500), np.ones(1 + seed))
+    least = random.uniform(0.02, 0.3) * np.ptp(values)
+    expected, _ = signal.find_peaks(values, prominence=least)
+    assert prominent_peaks(values, least).tolist() == expected.tolist()

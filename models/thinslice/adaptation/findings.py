@@ -157,11 +157,15 @@ def _mean(values: Floats) -> float | None:
 
 def _rank_terms(shots: Shots, after: LeftOut, trait: int) -> Floats | None:
     """Clips x 2: the terms whose means are Spearman's correlations, before and after."""
-    from scipy.stats import rankdata
-
     known = shots.known[:, trait]
     columns = np.array([shots.labels[:, trait], shots.scores[:, trait], after.centred[:, trait]])
-    ranks = rankdata(columns[:, known].round(9), axis=1)
+    # Twice the mean rank of equals, without the second that `scipy.stats` takes to import.
+    ranks = np.array(
+        [
+            np.sort(row).searchsorted(row, "left") + np.sort(row).searchsorted(row, "right")
+            for row in columns[:, known].round(9)
+        ]
+    )
     if known.sum() < FEWEST_TO_RANK or not np.ptp(ranks[0]):
         return None
     ranks = (ranks - ranks.mean(1, keepdims=True)) / np.maximum(ranks.std(1, keepdims=True), 1e-9)

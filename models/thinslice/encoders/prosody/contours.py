@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
 
 from thinslice.core.traits import Floats
 
@@ -56,7 +56,7 @@ def contours(samples: Floats) -> Contours:
 
 def _is_narrow(samples: Floats) -> bool:
     """Whether the sound has been through a rate of 8 kHz, or something as muffled."""
-    window = signal.get_window("blackman", SHORT).astype(np.float32)  # leaks less than Hamming's
+    window = np.blackman(SHORT + 1)[:-1].astype(np.float32)  # leaks less than Hamming's
     power = np.median(np.abs(fft.rfft(_frames(samples, SHORT)[::4] * window)) ** 2, axis=0)
     frequencies = fft.rfftfreq(SHORT, 1 / RATE)
     under = power[(frequencies > TOP - 1000) & (frequencies < TOP)]

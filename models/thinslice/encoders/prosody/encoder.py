@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import soxr
-from scipy import signal
+from numpy.typing import NDArray
 
 from thinslice.core.errors import SetupError
 from thinslice.core.features import Series, Utterance
@@ -68,7 +68,7 @@ def _speech(utterance: Utterance) -> Floats:
 def _measure(samples: Floats) -> Floats:
     found = contours((samples - samples.mean()) / samples.std())
     loudness, voiced = found.loudness, found.pitch > 0
-    peaks, _ = signal.find_peaks(loudness, prominence=PROMINENCE * np.ptp(loudness))
+    peaks = prominent_peaks(loudness, PROMINENCE * float(np.ptp(loudness)))
     unvoiced = STEP * np.diff(np.flatnonzero(np.diff(np.r_[True, voiced, True])))[::2]
     pitch = np.percentile(found.pitch[voiced], 80) if voiced.any() else MIDDLING_PITCH
     flux = found.flux.mean() - BACKGROUND * np.percentile(found.flux, 10)
@@ -84,7 +84,22 @@ def _measure(samples: Floats) -> Floats:
     )
 
 
-def _steepness(loudness: Floats, peaks: np.ndarray) -> float:
+def prominent_peaks(values: Floats, least: float) -> NDArray[np.intp]:
+    """As SciPy's `find_peaks` with a `prominence`. Its module takes most of a second to import."""
+    peaks, low, high, rising = [], np.inf, -np.inf, False
+    for index, value in enumerate(values.tolist()):
+        if not rising:
+            low = min(low, value)
+            rising, high, top = value - low >= least > 0, value, index
+        elif value > high:
+            high, top = value, index
+        elif high - value >= least:
+            peaks.append(top)
+            rising, low = False, value
+    return np.array(peaks, np.intp)
+
+
+def _steepness(loudness: Floats, peaks: NDArray[np.intp]) -> float:
     """The geometric mean of the mean fall from a peak to a valley, and of the mean rise."""
     slopes = []
     for pair in pairwise(peaks):
