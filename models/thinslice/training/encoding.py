@@ -1,5 +1,6 @@
 """Features for the rows of a corpus: from the cache, or made and cached."""
 
+import functools
 import hashlib
 import json
 import threading
@@ -8,12 +9,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass
 from importlib.metadata import version
+from itertools import product
 from typing import Self, TypeVar
 
 import numpy as np
 
 from thinslice.core.errors import DecoderKilled, FileUnavailable, InputError
-from thinslice.core.features import PREPROCESSING, EncodedClip, Series, Word
+from thinslice.core.features import PREPROCESSING, EncodedClip, Portrait, Series, Word
 from thinslice.core.limits import Limits
 from thinslice.core.recipes import Recipe
 from thinslice.core.traits import PICTURED, Floats, Pixels
@@ -85,14 +87,14 @@ class Encoding:
         """For each picture stream and kind of degradation, how a sample's vectors move, as rows."""
         people = sorted({row.source: row for row in rows}.values(), key=lambda row: row.digest)
         each = TWINS // len(KINDS)
-        jobs = [
-            (people[(turn * each + index) % len(people)], kind)
-            for index in range(min(each, len(people)))
-            for turn, kind in enumerate(KINDS)
-        ]
-        twins = self._each("Encoding degraded copies", lambda job: self._twin(*job), jobs)
+        kinds: dict[int, list[str]] = defaultdict(list)
+        for index, (turn, kind) in product(range(min(each, len(people))), enumerate(KINDS)):
+            kinds[(turn * each + index) % len(people)].append(kind)
+        twins = self._each(
+            "Encoding degraded copies", lambda n: self._twins(people[n], kinds[n]), list(kinds)
+        )
         moves: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
-        for (_, kind), twin in zip(jobs, twins, strict=True):
+        for kind, twin in (pair for own in twins for pair in own.items()):
             for name, moved in twin.items():
                 if len(moved):
                     moves[name][kind].append(moved.vectors[0])
@@ -155,15 +157,16 @@ class Encoding:
         series |= self._cached(typed, key, lambda: self.extractor.streams.hear(utterance))
         return EncodedClip(SECONDS, utterance.words, series)
 
-    def _twin(self, row: Row, kind: str) -> dict[str, Series]:
-        def encode() -> dict[str, Series]:
-            content = row.content
-            if isinstance(content, Stills):
-                portraits = portraits_of(content.pictures())
-            else:
-                portraits = self.extractor.portraits(content)
+    def _twins(self, row: Row, kinds: Sequence[str]) -> dict[str, dict[str, Series]]:
+        @functools.cache
+        def portraits() -> list[Portrait]:
+            if isinstance(row.content, Stills):
+                return portraits_of(row.content.pictures())
+            return self.extractor.portraits(row.content)
+
+        def encode(kind: str) -> dict[str, Series]:
             random = np.random.default_rng([int(row.digest, 16), *kind.encode()])
-            scenes = [each.views.scene for each in portraits[:1] if each.views.scene is not None]
+            scenes = [each.views.scene for each in portraits()[:1] if each.views.scene is not None]
             worse = portraits_of([degrade(scene, kind, random) for scene in scenes])
             # The first portrait's own vector is the first of the row's series.
             before = self._attempt(row)
@@ -175,7 +178,12 @@ class Encoding:
                 for name, moved in self.extractor.streams.see(worse).items()
             }
 
-        return self._cached(self._pictured, f"{row.digest}-{kind}", encode)
+        return {
+            kind: self._cached(
+                self._pictured, f"{row.digest}-{kind}", functools.partial(encode, kind)
+            )
+            for kind in kinds
+        }
 
     def _cached(
         self, names: list[str], key: str, make: Callable[[], dict[str, Series]]
