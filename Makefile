@@ -17,7 +17,7 @@ serve: $(VENV)/.serve
 # The tests start many processes. Those share the cores, and should not each compile the code.
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q models app client harness
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The quick tests, with each dependency at the lowest version that pyproject.toml allows.
 test-lowest: $(LOWEST)/.lowest

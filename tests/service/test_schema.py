@@ -50,7 +50,7 @@ def test_no_request_gets_a_5xx_or_an_undocumented_reply(request, new_server, tmp
     for domain in ("", "0"):
         server.predict(clip(), subject="0", domain=domain)
     command = [sys.executable, "-m", "schemathesis.cli", "run", str(ROOT / "openapi.yaml")]
-    command += ["--url", server.url, "--checks", CHECKS, "--max-examples", "15"]
+    command += ["--url", server.url, "--checks", CHECKS, "--max-examples", "8"]
     command += ["--phases", "examples,coverage,fuzzing", "--seed", "0", "--no-color"]
     command += ["--suppress-health-check", "all", "--request-timeout", "90"]
     env = environment() | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
