@@ -3,7 +3,7 @@ info:
   title: thinslice
   description: Apparent Big Five personality from short video. The scores are first impressions, unfit
     for deciding about a person. `GET /v1/model` gives the model's terms.
-  version: 0.2.0
+  version: 0.2.1
 paths:
   /v1/predictions:
     post:
