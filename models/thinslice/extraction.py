@@ -19,7 +19,7 @@ from thinslice.core.limits import Limits
 from thinslice.core.reading import FaceSighting, Speaker
 from thinslice.core.recipes import Recipe
 from thinslice.core.traits import Floats
-from thinslice.encoders.shots import Shot, shots_of
+from thinslice.encoders.shots import Shot
 from thinslice.encoders.streams import Streams
 from thinslice.faces.footage import Footage
 from thinslice.media.decoders import Decoders, Pause
@@ -133,7 +133,7 @@ class _Encoding:
         elif isinstance(report, Portrait):
             self._early = _by_window([*self._early, report], duration)[-1]
             earlier = self._shots if len(self._early) > 1 else []
-            self._shots = earlier + shots_of([report], earlier)
+            self._shots = earlier + self._streams.shots([report], earlier)
             if self._streams.by_frame or len(self._early) == self._recipe.frames:
                 self._look(self._early, self._shots)
         else:
@@ -141,7 +141,7 @@ class _Encoding:
 
     def finish(self, footage: Footage) -> Extraction:
         groups = _by_window(footage.portraits, footage.duration)
-        looking = [step for group in groups for step in self._look(group, shots_of(group))]
+        looking = [step for own in groups for step in self._look(own, self._streams.shots(own))]
         listening = self._listen(footage.turns)
         self._seen.keep(looking)
         self._heard.keep(listening)

@@ -50,7 +50,8 @@ def test_a_setting_is_read_once_until_it_changes(pipeline, portrait):
     scene = portrait.views.scene
     scenes = scene, np.roll(scene, 4, 1) // 2, scene[::-1, :, ::-1], scene[::-1, :, ::-1], scene
     portraits = [Portrait(n, replace(portrait.views, scene=each)) for n, each in enumerate(scenes)]
-    assert [shot.first.time for shot in shots_of(portraits)] == [0, 0, 2, 2, 0]
+    assert [shot.first.time for shot in shots_of(portraits, 0.12)] == [0, 0, 2, 2, 0]
+    assert [shot.first for shot in shots_of(portraits, 0)] == portraits
     see = pipeline.extractor.streams.see
     first, moved, other = (see([each])["scene"].vectors[0] for each in portraits[:3])
     together = see(portraits[:3])["scene"].vectors

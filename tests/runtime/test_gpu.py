@@ -100,7 +100,7 @@ def pictures_run(sample):
     frame = next(iter(writing.frames_of(sample)))
     pixels[0, ..., :3] = torch.tensor(frame.to_ndarray(format="rgb24", width=160, height=224))
     pixels[2, ..., :3] = 255
-    return partial(RegionTower(model, **stream.options), *batch_of(pixels))
+    return partial(RegionTower(model, stream.options["layers"], stages.SIZE), *batch_of(pixels))
 
 
 def words_run(_):

@@ -32,6 +32,11 @@ class PictureEncoder(Encoder, ABC):
 class ShotEncoder(Encoder, ABC):
     """Serves a face stream and a scene stream at once, and reads each shot's scene only once."""
 
+    @property
+    def shot_change(self) -> float:
+        """The change of setting at which a new shot begins. At 0, each portrait is one."""
+        return self.stream.options.get("shot_change", 0.0)
+
     @abstractmethod
     def encode(self, portraits: Sequence[Portrait], shots: Sequence[Shot]) -> Series:
         """The face's vector and the scene's, end to end, for at least one portrait."""

@@ -13,7 +13,6 @@ from thinslice.core.traits import Floats
 T = TypeVar("T")
 
 CELLS = 3, 4
-SAME_SETTING = 0.12  # how far the cells' colours may differ on average, over their mean
 
 
 class Shot:
@@ -24,9 +23,9 @@ class Shot:
         self._made: dict[object, Any] = {}
         self._making = threading.Lock()
 
-    def goes_on_in(self, portrait: Portrait) -> bool:
-        one, other = _colours(self.first), _colours(portrait)
-        return bool(np.abs(one - other).mean() < SAME_SETTING)
+    def change_in(self, portrait: Portrait) -> float:
+        """The mean difference of the two scenes' colours in `CELLS`, over their mean level."""
+        return float(np.abs(_colours(self.first) - _colours(portrait)).mean())
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         with self._making:
@@ -35,11 +34,13 @@ class Shot:
             return self._made[key]
 
 
-def shots_of(portraits: Sequence[Portrait], earlier: Sequence[Shot] = ()) -> list[Shot]:
+def shots_of(
+    portraits: Sequence[Portrait], most_change: float, earlier: Sequence[Shot] = ()
+) -> list[Shot]:
     """The shot of each of a window's portraits, after those whose shots were `earlier`."""
     shots = list(earlier)
     for portrait in portraits:
-        going_on = (shot for shot in reversed(shots) if shot.goes_on_in(portrait))
+        going_on = (shot for shot in reversed(shots) if shot.change_in(portrait) < most_change)
         shots.append(next(going_on, None) or Shot(portrait))
     return shots[len(earlier) :]
 

@@ -48,7 +48,7 @@ class Siglip(PictureEncoder):
 
 class SiglipRegions(ShotEncoder):
     """The face and the scene from the scene view, with the light evened out. In all but a shot's
-    first portrait, only the face is read. Its options are `Siglip`'s."""
+    first portrait, only the face is read. Options: those of `Siglip`, and `shot_change`."""
 
     def __init__(self, stream: Stream, inference: Inference) -> None:
         super().__init__(stream, inference)
@@ -56,8 +56,9 @@ class SiglipRegions(ShotEncoder):
         config = fetch(self.checkpoint, inference.runtime.encoders) / "config.json"
         settings = json.loads(config.read_bytes())
         patch = settings.get("vision_config", settings).get("patch_size", 16)
-        key = f"{self.checkpoint} regions {stream.options} {self._int8}"
-        self._regions = Regions(key, self._build, stream.options["size"], patch, inference)
+        size, layers = stream.options["size"], stream.options["layers"]
+        key = f"{self.checkpoint} regions {size} {layers} {self._int8}"
+        self._regions = Regions(key, self._build, size, patch, inference)
 
     def encode(self, portraits: Sequence[Portrait], shots: Sequence[Shot]) -> Series:
         vectors = []

@@ -41,6 +41,10 @@ class Streams:
         # Whether each portrait can be encoded without waiting for the others of its window.
         self.by_frame = not any(stream.encoder in ACROSS_FRAMES for stream in streams.values())
 
+    def shots(self, portraits: Sequence[Portrait], earlier: Sequence[Shot] = ()) -> list[Shot]:
+        limits = [e.shot_change for e in self._encoders.values() if isinstance(e, ShotEncoder)]
+        return shots_of(portraits, min(limits, default=0), earlier)
+
     def see(self, portraits: Sequence[Portrait], shots: Sequence[Shot] = ()) -> dict[str, Series]:
         """`shots` are the portraits', if these aren't all of a window's."""
         seen, passes = {}, {}
@@ -53,7 +57,7 @@ class Streams:
                 seen[name] = encoder.encode(portraits)
             elif isinstance(encoder, ShotEncoder):
                 if encoder not in passes:
-                    passes[encoder] = encoder.encode(portraits, shots or shots_of(portraits))
+                    passes[encoder] = encoder.encode(portraits, shots or self.shots(portraits))
                 part = PICTURED.index(self._streams[name].modality)
                 both = passes[encoder]
                 seen[name] = Series(both.times, np.split(both.vectors, 2, 1)[part])

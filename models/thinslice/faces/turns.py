@@ -15,7 +15,7 @@ from thinslice.media.timeline import Span
 # All of these are natural logs of odds.
 UNSEEN = -0.06  # for each step of speech by someone who is out of the picture
 ALONE = 0.08  # for each step of speech by the only one in the picture, when choosing among people
-CHANGE, HANDOVER, CUT = 5.0, 2.5, 2.0  # a change of speaker costs the first, less the others
+CHANGE, HANDOVER, CUT = 7.0, 4.5, 2.0  # a change of speaker costs the first, less the others
 SURE = 5.0  # by how much the speaker must beat every other account of the clip
 
 HANDOVER_STEPS = 25
