@@ -8,16 +8,18 @@ LOWEST ?= .venv-lowest
 QUICK := tests/client tests/labels/test_table.py tests/adaptation/test_head.py \
 	tests/networks tests/encoders/test_towers.py tests/service/test_store.py tests/service/test_backfill.py
 
-.PHONY: serve test test-lowest lint
+.PHONY: serve test test-long test-lowest lint
 
 # make serve ARGS="--port 9000"
 serve: $(VENV)/.serve
 	$(BIN)/thinslice serve $(ARGS)
 
 # The tests start many processes. Those share the cores, and should not each compile the code.
-test: $(VENV)/.dev
+test: MARKS := not long
+test-long: MARKS := long
+test test-long: $(VENV)/.dev
 	$(BIN)/python -m compileall -q models app client harness
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "$(MARKS)" $(ARGS)
 
 # The quick tests, with each dependency at the lowest version that pyproject.toml allows.
 test-lowest: $(LOWEST)/.lowest

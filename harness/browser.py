@@ -13,7 +13,8 @@ from harness.media.writing import RATE, frames_of, voice_of
 from harness.server import until
 
 PATIENCE_MS = 90_000
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The shell has no interface of its own to draw, which saves a second or two in each test.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 MARKUP = '<img src=x onerror="alert(1)"> & <b>é'
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -33,18 +33,3 @@ def pipeline():
 
     with Pipeline(device="cpu") as loaded:
         yield loaded
-
-
-# They take minutes each. Started last, they would leave the other worker with nothing to do.
-SLOWEST = (
-    "test_faults",
-    "test_command",
-    "test_schema",
-    "test_guides",
-    "test_storage",
-    "test_accuracy",
-)
-
-
-def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.stem not in SLOWEST)

@@ -10,6 +10,8 @@ from harness.server import Server, scores_of
 
 from thinslice.training.corpus import read_corpus
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def scored(corpus, tmp_path_factory):

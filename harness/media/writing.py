@@ -41,6 +41,7 @@ class Video:
         stream = file.add_stream(self.codec, rate, dict(self.options))
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, self.pixels
         context = stream.codec_context
+        context.thread_count = 1  # more would cost more in all, and callers run side by side
         tagged = self.codec in ("libx264", "libx265", "libsvtav1", "libvpx-vp9", "prores")
         if tagged:
             for tag in "colorspace", "color_range", "color_primaries", "color_trc":
@@ -65,7 +66,9 @@ class Video:
             if not tagged:  # these codecs mean BT.601
                 span = "JPEG" if self.pixels.startswith("yuvj") else "MPEG"
                 colours = {"dst_colorspace": "ITU601", "dst_color_range": span}
-            frame = scaler.reformat(frame, format=self.pixels, interpolation=EXACT, **colours)
+            frame = scaler.reformat(
+                frame, format=self.pixels, interpolation=EXACT, threads=1, **colours
+            )
             frame.pts, frame.time_base, frame.duration = tick, Fraction(1, rate), 1
             frame.pict_type, last = 0, tick
             yield from stream.encode(frame)

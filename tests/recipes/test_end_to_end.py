@@ -33,6 +33,7 @@ def videos(tmp_path_factory, sample_clip, picture):
     return Corpus(rows, "Made up.", "None.", "made-up")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["paper", "game"])
 def test_a_recipe_learns_and_is_served_and_adapted(name, videos, encoders, tmp_path):
     recipe = Recipe.load(name)

@@ -81,6 +81,7 @@ def test_the_guard_stops_a_look_up(guarded):
     assert (result.returncode, stopped) == (97, "localhost")
 
 
+@pytest.mark.long
 def test_every_runtime_scores_the_sample_alike_and_none_reaches_beyond_loopback(guarded, warm):
     result, stopped = guarded(PROGRAM, "--json", "--device", "cpu")
     assert (result.returncode, stopped) == (0, ""), result.stdout + result.stderr

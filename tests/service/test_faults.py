@@ -28,7 +28,8 @@ def kill_while_scoring(server, gate, counter, count):
     return prediction_id
 
 
-@pytest.mark.parametrize(("database", "kills"), [("sqlite", 9), ("postgres", 5)])
+@pytest.mark.long
+@pytest.mark.parametrize(("database", "kills"), [("sqlite", 14), ("postgres", 6)])
 def test_kills_among_deletes_and_erasures_lose_double_and_bring_back_nothing(
     request, new_server, database, kills
 ):

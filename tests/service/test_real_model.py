@@ -63,6 +63,7 @@ def test_a_killed_service_finishes_what_it_accepted(real, sample_clip):
     until(lambda: not real.stored)
 
 
+@pytest.mark.long
 def test_a_domain_with_shifted_labels_resumes_after_a_kill_and_gains_on_other_videos(real, corpus):
     with (corpus / "clips.csv").open(encoding="utf-8") as file:
         by_source = {row["source"]: row for row in csv.DictReader(file) if row["video"]}

@@ -65,6 +65,7 @@ def test_one_machine_refuses_nothing_on_a_new_model_and_goes_back(
     assert server.get("/v1/domains/source")["clips"] == 6
 
 
+@pytest.mark.long
 def test_a_rolling_upgrade_under_load_outlasts_restarts_of_the_old_worker(
     new_server, postgres, second_model, gate, tmp_path
 ):

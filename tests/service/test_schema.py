@@ -41,6 +41,7 @@ def test_every_code_that_is_raised_is_documented():
     assert set(SPEAKER_REASONS) == set(get_args(Speaker.__annotations__["reason"]))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_no_request_gets_a_5xx_or_an_undocumented_reply(request, new_server, tmp_path, database):
     url = request.getfixturevalue("postgres").new_database() if database == "postgres" else ""
@@ -50,7 +51,7 @@ def test_no_request_gets_a_5xx_or_an_undocumented_reply(request, new_server, tmp
     for domain in ("", "0"):
         server.predict(clip(), subject="0", domain=domain)
     command = [sys.executable, "-m", "schemathesis.cli", "run", str(ROOT / "openapi.yaml")]
-    command += ["--url", server.url, "--checks", CHECKS, "--max-examples", "8"]
+    command += ["--url", server.url, "--checks", CHECKS, "--max-examples", "15"]
     command += ["--phases", "examples,coverage,fuzzing", "--seed", "0", "--no-color"]
     command += ["--suppress-health-check", "all", "--request-timeout", "90"]
     env = environment() | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}

@@ -15,6 +15,7 @@ from thinslice.core.traits import TRAITS
 from thinslice.pipeline import Pipeline
 from thinslice.training.corpus import read_corpus
 
+pytestmark = pytest.mark.long
 CLIPS = 14
 
 
