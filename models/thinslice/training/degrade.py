@@ -51,6 +51,12 @@ def _darken(image: Image.Image, random: Random) -> Image.Image:
     return _through_h264(dark, int(random.integers(17, 26)), random, random.uniform(0, 5))
 
 
+def _dim(image: Image.Image, random: Random) -> Image.Image:
+    """Little light and no noise. An encoder then smooths the skin, which flatters."""
+    dim = _relit(image, random.uniform(0.3, 0.7), 1.0)
+    return _through_h264(dim, int(random.integers(17, 26)), random)
+
+
 def _recolour(image: Image.Image, random: Random) -> Image.Image:
     """A colour cast, and an exposure that no gain undoes."""
     gains = np.exp(random.normal(0, 0.1, 3) + random.normal(0, 0.15))
@@ -99,6 +105,7 @@ KINDS: dict[str, Callable[[Image.Image, Random], Image.Image]] = {
     "caption": _caption,
     "tilt": _tilt,
     "gloom": partial(_caption, phrases=GLOOMY),  # what these share would average out among the rest
+    "dimness": _dim,
 }
 
 

@@ -31,7 +31,7 @@ from thinslice.training.stills import SECONDS, portraits_of, utterance_of
 T = TypeVar("T")
 Item = TypeVar("Item")
 TIMING = f"timing-{PREPROCESSING}"
-TWINS = 2400  # at most, shared among the kinds of degradation
+TWINS = 2800  # at most, shared among the kinds of degradation
 
 
 @dataclass(frozen=True)
