@@ -12,9 +12,8 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import median
 
-import av
-import numpy as np
 import psutil
+from benchmarks.duets import side_by_side
 from benchmarks.tables import DOCS, cpu, publish, table
 from harness.media.writing import Audio, Video, copy, filtered, frames_of, voice_of, write
 
@@ -64,14 +63,7 @@ def phone(clips: list[Path], path: Path) -> None:
 
 
 def duet(clips: list[Path], path: Path) -> None:
-    def joined():
-        for both in zip(*(filtered(frames_of(c), "crop=iw/2:ih") for c in clips[:2]), strict=False):
-            pixels = np.hstack([each.to_ndarray(format="rgb24") for each in both])
-            frame = av.VideoFrame.from_ndarray(pixels).reformat(format="yuv420p")
-            frame.pts, frame.time_base = both[0].pts, both[0].time_base
-            yield frame
-
-    write(path, Video(joined(), options=CAMERA), Audio(voice_of(clips[0])))
+    write(path, Video(side_by_side(*clips[:2]), options=CAMERA), Audio(voice_of(clips[0])))
 
 
 MADE = {
