@@ -50,7 +50,7 @@ class RegionTower(PictureTower):
         regions = torch.stack(
             [torch.cat([0 * weights, face], 1), torch.cat([weights, scene], 1)], 1
         )
-        parts = 2 * len(self.blocks) + len(self.layers) + 1
+        parts = 1 + sum(2 + (depth in self.layers) for depth, _ in enumerate(self.blocks, 1))
         earlier = memory.reshape(*weights.shape, parts, tokens.shape[2]).to(tokens.dtype).unbind(2)
         kept: list[Tensor] = []
 

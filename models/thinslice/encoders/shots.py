@@ -19,13 +19,9 @@ class Shot:
     """Holds what the encoders made of its first portrait, for as long as it is referred to."""
 
     def __init__(self, first: Portrait) -> None:
-        self.first = first
+        self.first, self.colours = first, _colours(first)
         self._made: dict[object, Any] = {}
         self._making = threading.Lock()
-
-    def change_in(self, portrait: Portrait) -> float:
-        """The mean difference of the two scenes' colours in `CELLS`, over their mean level."""
-        return float(np.abs(_colours(self.first) - _colours(portrait)).mean())
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         with self._making:
@@ -37,15 +33,20 @@ class Shot:
 def shots_of(
     portraits: Sequence[Portrait], most_change: float, earlier: Sequence[Shot] = ()
 ) -> list[Shot]:
-    """The shot of each of a window's portraits, after those whose shots were `earlier`."""
+    """The shot of each of a window's portraits, after those whose shots were `earlier`.
+
+    A portrait joins the latest shot whose colours differ from its own by under `most_change`.
+    """
     shots = list(earlier)
     for portrait in portraits:
-        going_on = (shot for shot in reversed(shots) if shot.change_in(portrait) < most_change)
-        shots.append(next(going_on, None) or Shot(portrait))
+        new = Shot(portrait)
+        alike = (s for s in reversed(shots) if np.abs(s.colours - new.colours).mean() < most_change)
+        shots.append(next(alike, new))
     return shots[len(earlier) :]
 
 
 def _colours(portrait: Portrait) -> Floats:
+    """In `CELLS`, as shares of their mean level."""
     scene = Image.fromarray(np.asarray(portrait.views.scene))
     cells = np.asarray(scene.resize(CELLS, Image.Resampling.BOX), float)
     return cells / (cells.mean() + 1)

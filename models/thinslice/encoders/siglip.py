@@ -63,7 +63,8 @@ class SiglipRegions(ShotEncoder):
     def encode(self, portraits: Sequence[Portrait], shots: Sequence[Shot]) -> Series:
         vectors = []
         for portrait, shot in zip(portraits, shots, strict=True):
-            scenes = shot.once(self, partial(self._scenes, shot.first))
+            read = partial(self._scenes, shot.first)
+            scenes = shot.once(self, read) if self.shot_change else read()  # its memory is large
             if portrait is shot.first:
                 vectors.append(scenes[0].vector)
             else:

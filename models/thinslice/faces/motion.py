@@ -94,6 +94,8 @@ def align(chip: Floats, patch: Floats, pose: Pose, rows: int) -> tuple[Pose, Flo
         if gain < 0.1:
             return None
         shift, zoom = complex(x, y) / gain, pose.zoom / (1 + complex(grow, turn) / gain)
+        if not 0.25 < abs(zoom) < 2 or abs(shift) > PATCH_SIDE:  # it has run away
+            return None
         pose = Pose(pose.eyes - zoom * shift, zoom)
         found = pose.chip(patch)
         if abs(shift) < 0.05:
