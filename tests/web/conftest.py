@@ -18,8 +18,10 @@ def camera_flags(tmp_path_factory, sample_clip):
 
 
 @pytest.fixture(scope="module")
-def browser(camera_flags):
-    with chromium(*camera_flags) as launched:
+def browser(request, camera_flags):
+    """It answers a page that asks for the camera with `allow`, unless a test names `deny`."""
+    answer = getattr(request, "param", "allow")
+    with chromium(*camera_flags, f"--use-fake-ui-for-media-stream={answer}") as launched:
         yield launched
 
 

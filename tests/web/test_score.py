@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from harness.browser import (
     MARKUP,
     answer,
@@ -88,7 +89,6 @@ def test_a_result_outlives_a_reload_and_the_reference_until_it_is_deleted(page, 
 
 
 def test_fifteen_seconds_from_the_camera_score_like_what_it_saw(page, real, sample_clip):
-    page.context.grant_permissions(["camera", "microphone"])
     page.goto(real.url)
     press(page, "Record 15 seconds")
     expect(button(page, "Stop and score")).to_be_visible()
@@ -107,7 +107,6 @@ def test_fifteen_seconds_from_the_camera_score_like_what_it_saw(page, real, samp
 
 
 def test_a_recording_is_lost_only_after_a_question(page, cheap, visit):
-    page.context.grant_permissions(["camera", "microphone"])
     visit()
     before = ids(cheap)
     record(page)
@@ -143,8 +142,8 @@ def test_a_recording_is_lost_only_after_a_question(page, cheap, visit):
     assert latest(cheap)["filename"].startswith("recording.")
 
 
+@pytest.mark.parametrize("browser", ["deny"], indirect=True)
 def test_a_camera_that_fails_leaves_the_result(page, cheap, visit):
-    page.context.grant_permissions([])
     visit()
     choose(page, "Choose a video", {"good.mp4": clip()})
     expect_scores(page, cheap)
