@@ -160,10 +160,11 @@ def _rank_terms(shots: Shots, after: LeftOut, trait: int) -> Floats | None:
     known = shots.known[:, trait]
     columns = np.array([shots.labels[:, trait], shots.scores[:, trait], after.centred[:, trait]])
     # Twice the mean rank of equals, without the second that `scipy.stats` takes to import.
+    values = columns[:, known].round(9)
     ranks = np.array(
         [
-            np.sort(row).searchsorted(row, "left") + np.sort(row).searchsorted(row, "right")
-            for row in columns[:, known].round(9)
+            ordered.searchsorted(row, "left") + ordered.searchsorted(row, "right")
+            for ordered, row in zip(np.sort(values), values, strict=True)
         ]
     )
     if known.sum() < FEWEST_TO_RANK or not np.ptp(ranks[0]):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -80,8 +81,8 @@ class Mouths(Generic[Who]):
         for person, face in faces.items():
             if frame := self._frames[now]:
                 before = self._tracks.get(person)
-                self._run(person, _Track(face, now, frame), before.step if before else first)
-                self._tracks[person] = _Track(face, now, frame)
+                self._tracks[person] = track = _Track(face, now, frame)
+                self._run(person, copy(track), before.step if before else first)
         self._frames = {step: frame for step, frame in self._frames.items() if step >= now}
 
     def _run(self, person: Who, track: _Track, last: int) -> bool:

@@ -94,7 +94,10 @@ class Model(nn.Module):
 
     def keep(self, batch: Batch, kept: Tensor) -> Batch:
         """`kept` is windows x modalities."""
-        return batch.keep({name: kept[:, index] for name, index in self.modality.items()})
+        return batch.keep(self._by_stream(kept))
+
+    def _by_stream(self, columns: Tensor) -> dict[str, Tensor]:
+        return {name: columns[:, index] for name, index in self.modality.items()}
 
     def reduce(self, batch: Batch) -> tuple[Batch, Tensor]:
         """What the networks read, and what the linear path reads: each stream's mean, then 1."""
@@ -108,7 +111,7 @@ class Model(nn.Module):
 
     def run_networks(self, networks: Iterable[Any], batch: Batch, patterns: Tensor) -> Tensor:
         """Their mean score for a reduced batch: windows x patterns x traits."""
-        kept = {name: patterns[:, index] for name, index in self.modality.items()}
+        kept = self._by_stream(patterns)
         return torch.stack([network.by_pattern(batch, kept) for network in networks]).mean(0)
 
     def blend(self, linear: Tensor, network: Tensor, kept: Tensor) -> Tensor:
