@@ -63,12 +63,16 @@ export function player(file) {
     draw();
   }
 
-  function findOrigin() {
+  // A browser can report loaded data before it has a frame, so the frame's time is waited for.
+  const firstFrame = new Promise((resolve) =>
+    video.requestVideoFrameCallback((_, { mediaTime }) => resolve(mediaTime)),
+  );
+
+  async function findOrigin() {
     const start = video.currentTime;
-    const frame = video.videoWidth && window.VideoFrame && new VideoFrame(video);
-    const first = frame ? frame.timestamp / 1e6 : start;
-    if (frame) frame.close();
-    origin = first - start > LONGEST_LEAD ? start : first;
+    origin = start;
+    const first = await firstFrame;
+    if (video.currentTime === start && first - start <= LONGEST_LEAD) origin = first;
     draw();
   }
 
