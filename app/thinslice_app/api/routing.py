@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args, get_origin
+from functools import cached_property
+from typing import Any
 
-from fastapi import APIRouter, Depends, Request, params
-from fastapi.dependencies.utils import get_flat_params
+from fastapi import APIRouter, Depends, Request
+from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 
 from thinslice_app.api.guard import caller_of
@@ -33,8 +34,8 @@ def needs(*scopes: Scope) -> list[Any]:
 
 
 async def _known_parameters(request: Request) -> None:
-    repeatable: dict[str, bool] = request.scope["route"].repeatable
     for name in request.query_params:
+        repeatable: dict[str, bool] = request.scope["route"].repeatable
         if name not in repeatable:
             known = ", ".join(repeatable) or "none"
             raise invalid(name[:100], f"no such parameter in the URL; this request takes {known}")
@@ -52,11 +53,17 @@ class Route(APIRoute):
         options["openapi_extra"] = {**(options.get("openapi_extra") or {}), "security": security}
         options["dependencies"] = [*given, Depends(_known_parameters)]
         super().__init__(path, endpoint, **options)
-        self.repeatable = {
-            field.alias: list in map(get_origin, (kind, *get_args(kind)))
-            for field in get_flat_params(self.dependant)
-            for kind in [field.field_info.annotation]
-            if isinstance(field.field_info, params.Query)
+
+    @cached_property
+    def repeatable(self) -> dict[str, bool]:
+        """Each query parameter that the route takes, and whether it may be given several times."""
+        paths = get_openapi(title=self.name, version="1", routes=[self])["paths"]
+        [operation] = paths[self.path_format].values()
+        return {
+            parameter["name"]: any(kind.get("type") == "array" for kind in kinds)
+            for parameter in operation.get("parameters", ())
+            if parameter["in"] == "query"
+            for kinds in [parameter["schema"].get("anyOf", [parameter["schema"]])]
         }
 
 
