@@ -38,6 +38,8 @@ def test_asking_for_a_gpu_that_is_not_there_fails_at_the_start(new_server):
         ({"webhook_urls": "http://127.0.0.1:9/", "webhook_secret": "A" * 20}, "24 or more"),
         ({"storage_url": "s3:/bucket"}, "s3://bucket/prefix"),
         ({"api_keys": "ts.raed." + "s3cret".ljust(43, "x")}, "predict, read, adapt, erase"),
+        ({"api_keys": "one,ts.read." + "s3cret".ljust(42, "x")}, "key 2 looks scoped"),
+        ({"api_keys": ","}, "lists nothing"),
         ({"database_url": "mysql://me:s3cret!@127.0.0.1/db"}, "postgresql://"),
     ],
 )

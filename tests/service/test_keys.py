@@ -1,5 +1,7 @@
 """Scoped keys, and what each key has of its own."""
 
+import itertools
+import random
 import re
 
 import pytest
@@ -9,9 +11,16 @@ from harness.server import ASYNC, ROOT, Server, code_of, unique, until
 from typer.testing import CliRunner
 
 from thinslice_app.cli import app
-from thinslice_app.infra.keys import Scope, new_key
+from thinslice_app.infra.keys import Scope, new_key, scopes_of
 
-KEYS = {"all": "a-key-from-before-scopes"} | {scope.value: new_key([scope]) for scope in Scope}
+COMBINATIONS = {
+    " ".join(scopes): set(scopes)
+    for count in range(1, len(Scope) + 1)
+    for scopes in itertools.combinations(Scope, count)
+}
+KEYS = {"all": "a-key-from-before-scopes"} | {
+    name: new_key(scopes) for name, scopes in COMBINATIONS.items()
+}
 ANY = "predict read adapt erase"
 ALLOWED = {
     "create_prediction": "predict",
@@ -76,7 +85,7 @@ def test_every_route_admits_its_scopes_and_no_others(server, method, path, opera
     url = re.sub(r"\{\w+\}", "none", path)
     replies = {name: server.http.request(method, url, headers=using(name)) for name in KEYS}
     refused = {name for name, reply in replies.items() if reply.status_code == 403}
-    assert refused == set(Scope) - expected
+    assert refused == {name for name, held in COMBINATIONS.items() if held.isdisjoint(expected)}
     assert {code_of(replies[name])[1] for name in refused} <= {"insufficient_scope"}
 
 
@@ -95,8 +104,40 @@ def test_a_key_that_only_predicts_sees_only_its_own(server):
     for path in ("/v1/predictions/{}", "/v1/jobs/{}"):
         replies = [server.http.get(path.format(x), headers=using("predict")) for x in (own, other)]
         assert [reply.status_code for reply in replies] == [200, 403]
-    for name in ("predict", "adapt"):
-        assert server.http.post(f"/v1/jobs/{other}/cancel", headers=using(name)).status_code == 403
+
+
+def test_a_prediction_is_canceled_only_by_its_own_key_or_by_one_with_every_scope(server):
+    posted = server.predict(clip(), headers=using("predict erase"))["id"]
+    replies = {
+        name: server.http.post(f"/v1/jobs/{posted}/cancel", headers=using(name)) for name in KEYS
+    }
+    admitted = {name for name, reply in replies.items() if reply.status_code != 403}
+    assert admitted == {"predict erase", ANY, "all"}
+
+
+def slips(key):
+    """The key as it may be after one slip in copying or configuring it."""
+    for at, character in enumerate(key):
+        yield from (key[:at] + key[at + 1 :], key[:at] + character + key[at:], key[at:])
+        yield from (key[:at] + typed + key[at + 1 :] for typed in (character.upper(), "_", " "))
+    yield from (f'"{key}"', f"Bearer {key}", f"{KEYS['all']} {key}", key.upper())
+    yield from (key.replace(".", mark) for mark in "_-")
+
+
+def test_no_slip_in_a_scoped_key_widens_it():
+    for held in random.Random(0).sample(list(COMBINATIONS.values())[:-1], 6):
+        key = new_key(held)[:-43] + ("Se_cret-0" * 5)[:43]
+        # With its scopes cut off altogether, nothing tells it from a key that an operator chose.
+        for damaged in (each for each in slips(key) if len(each) > 43):
+            try:
+                assert scopes_of(damaged) <= held, damaged
+            except ValueError as error:
+                assert key[-20:] not in str(error)
+
+
+@pytest.mark.parametrize("key", [new_key(), "a-key", "my.own.key", "reader-key", "ts_mine"])
+def test_a_key_without_scopes_can_do_everything(key):
+    assert scopes_of(key) == set(Scope)
 
 
 def test_idempotency_keys_are_each_keys_own(server):

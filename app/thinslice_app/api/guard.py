@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thinslice_app.api.errors import reply
-from thinslice_app.infra.keys import Caller
+from thinslice_app.infra.keys import ANYONE, EVERY_SCOPE, Caller
 from thinslice_app.infra.problems import Problem
 from thinslice_app.infra.settings import Settings, is_loopback
 
@@ -20,7 +20,8 @@ MAX_JSON_BYTES = 4_000_000
 
 
 def caller_of(scope: Scope) -> Caller:
-    return scope.get(CALLER) or Caller()
+    """Who the guard found to be asking. A request that it did not admit has no scope."""
+    return scope.get(CALLER) or Caller(ANYONE, frozenset())
 
 
 def _digest(key: bytes) -> bytes:
@@ -43,7 +44,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             headers = Headers(scope=scope)
-            problem = self._by_key(scope, headers) if self._keys else _by_site(headers)
+            problem = self._by_key(scope, headers) if self._keys else _by_site(scope, headers)
             if problem:
                 return await reply(problem)(scope, receive, send)
             receive = _bounded(scope, receive)
@@ -62,7 +63,7 @@ class Guard:
         return Problem(401, "unauthorized", detail, headers={"WWW-Authenticate": "Bearer"})
 
 
-def _by_site(headers: Headers) -> Problem | None:
+def _by_site(scope: Scope, headers: Headers) -> Problem | None:
     """With no key, keep out other sites' pages, which a local browser would let in."""
     host = headers.get("host", "")
     advice = "To serve others, set THINSLICE_API_KEYS: `thinslice key` makes a key."
@@ -72,6 +73,7 @@ def _by_site(headers: Headers) -> Problem | None:
     if headers.get("origin") not in (None, f"http://{host}"):
         detail = f"With no API key, the service answers only its own page. {advice}"
         return Problem(403, "foreign_origin", detail)
+    scope[CALLER] = Caller(ANYONE, EVERY_SCOPE)
     return None
 
 

@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from thinslice.core.limits import Limits
 from thinslice_app.infra.addresses import Location
-from thinslice_app.infra.keys import Scope, scopes_of
+from thinslice_app.infra.keys import scopes_of
 
 ENV_PREFIX = "THINSLICE_"
 WEBHOOK_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}=?=?)?"  # 24 bytes or more
@@ -116,7 +116,9 @@ class Settings(BaseSettings):
     @classmethod
     def _split(cls, value: Any) -> Any:
         if isinstance(value, str):
-            return [item.strip() for item in value.split(",") if item.strip()]
+            value = [item.strip() for item in value.split(",") if item.strip()]
+            if not value:  # as when the shell variables that were to fill it are not set
+                raise ValueError("it is set, but lists nothing")
         return value
 
     @field_validator("data_dir", "model", "encoders")
@@ -127,11 +129,11 @@ class Settings(BaseSettings):
     @field_validator("api_keys")
     @classmethod
     def _check_scopes(cls, keys: list[SecretStr]) -> list[SecretStr]:
-        try:
-            for key in keys:
+        for position, key in enumerate(keys, 1):
+            try:
                 scopes_of(key.get_secret_value())
-        except ValueError:
-            raise ValueError(f"a key names a scope other than {', '.join(Scope)}") from None
+            except ValueError as error:
+                raise ValueError(f"key {position} {error}") from None
         return keys
 
     @field_validator("storage_url")

@@ -43,7 +43,9 @@ def cancel_job(ctx: Ctx, key: Key, id: Id) -> Job:
         job = service.require(jobs.find(conn, id))
     if STARTED_BY[job.kind] not in key.scopes:
         raise forbidden(STARTED_BY[job.kind])
-    _require_sight(key, job)
+    if job.kind == Kind.PREDICTION and not key.may_cancel(job.caller):
+        detail = "Only the key that posted a prediction, or a key with every scope, can cancel it."
+        raise Problem(403, "insufficient_scope", detail)
     return service.cancel(ctx, id)
 
 
