@@ -12,7 +12,7 @@ import psycopg
 import pytest
 from harness.backends import unmounted
 from harness.cheap import PEOPLE, clip
-from harness.server import ASYNC, Server, code_of, scores_of, unique, until
+from harness.server import ASYNC, Server, code_of, scores_of, shots, unique, until
 from pydantic import ValidationError
 
 from thinslice_app.infra.problems import Problem
@@ -248,3 +248,22 @@ def test_each_item_of_a_batch_has_its_own_outcome_and_a_repeat_adds_nothing(serv
     assert server.post_batch(items[:1])[0]["error"]["code"] == "subject_erased"
     too_many = server.http.post("/v1/predictions:batch", json={"items": [items[1]] * 1001})
     assert code_of(too_many) == (422, "invalid_request")
+
+
+def test_a_domain_keeps_and_serves_only_what_it_accepted_as_video(server, put):
+    name, secret, before = unique(), unique().encode(), server.kept
+    uploads = shots(range(4))["videos"] | {"notes.mp4": secret}
+    sources = [put("keys.txt", secret), put("p5.mp4", clip(5))]
+    server.fit(name, videos=uploads, source="\n".join(sources))
+    for filename, status in (("keys.txt", 404), ("notes.mp4", 404), ("p5.mp4", 200)):
+        assert server.http.get(f"/v1/domains/{name}/clips/{filename}").status_code == status
+    assert secret not in server.http.get(f"/v1/domains/{name}:export").raise_for_status().content
+    assert len(server.kept - before) == 5
+    with psycopg.connect(server.settings["database_url"]) as conn:
+        assert conn.execute("SELECT count(source) FROM clips").fetchone() == (0,)
+
+    mended = server.fit(name, source=put("keys.txt", clip(6)), add=True)
+    assert [x["name"] for x in mended["versions"][1]["report"]["clips"]["set_aside"]] == [
+        "notes.mp4"
+    ]
+    server.delete(f"/v1/domains/{name}")

@@ -55,9 +55,9 @@ def stored_clip(ctx: Context, name: str, filename: str, number: int | None) -> C
     with ctx.db.read() as conn:
         plan = editing.base_plan(conn, require(conn, name), number)
         [clip] = clips.these(conn, [editing.require_clip(plan, filename)])
-    if clip.source:
-        raise Problem(404, "unknown_clip", "The clip has not been copied from its source.")
-    return clip
+        if clip.id in clips.accepted(conn, clip.domain_id):
+            return clip
+    raise Problem(404, "unknown_clip", "The clip was set aside, or has not been read yet.")
 
 
 def activate(ctx: Context, name: str, number: int, if_match: str | None) -> Domain:

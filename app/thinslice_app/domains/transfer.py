@@ -35,9 +35,10 @@ def export(ctx: Context, name: str, number: int | None) -> Iterator[bytes]:
         traced = clips.these(conn, versions.traces_of(conn, domain.id, version.number))
         readings = clips.read_by(conn, domain.id, version.model_id)
         sources = domains.names(conn, version.plan.sources)
-        lost = clips.lost(conn, domain.id)
-    files = {clip.id: clip.sha256 for clip in traced if clip.sha256 and clip.id not in lost}
-    own = {key: entry for key, entry in version.plan.clips.items() if key in files}
+        held = clips.accepted(conn, domain.id).difference(clips.lost(conn, domain.id))
+    own = {key: entry for key, entry in version.plan.clips.items() if key in held}
+    left_out = version.plan.clips.keys() - own.keys()
+    files = {clip.id: clip.sha256 for clip in traced if clip.sha256 and clip.id not in left_out}
     index = Index.model_construct(
         name=name,
         clips=[

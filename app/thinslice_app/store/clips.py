@@ -60,6 +60,11 @@ class ReadingRow:
 
 
 _rows = sa.select(*columns(ClipRow, table)).order_by(table.c.id)
+_any = readings.alias()
+_was_read = sa.exists().where(_any.c.clip_id == table.c.id)
+_was_accepted = _was_read.where(_any.c.features.is_not(None))
+# A file that was only ever refused may be anything, so it is not kept.
+is_refused = _was_read & ~_was_accepted
 
 
 def _among(
@@ -98,10 +103,9 @@ def renew_source(conn: Connection, clip_id: str, source: str) -> None:
     conn.execute(waiting.values(source=source))
 
 
-def copied(conn: Connection, clip_id: str, sha256: str) -> bool:
-    """Forget a clip's address, now that the storage has it. False if the clip has been deleted."""
-    statement = table.update().filter_by(id=clip_id).values(sha256=sha256, source=None)
-    return bool(conn.execute(statement).rowcount)
+def copied(conn: Connection, clip_id: str, sha256: str) -> None:
+    """Forget a clip's address, which has now been tried."""
+    conn.execute(table.update().filter_by(id=clip_id).values(sha256=sha256, source=None))
 
 
 def file_under(conn: Connection, domain_id: str, named: Mapping[str, str]) -> None:
@@ -118,11 +122,21 @@ def read_by(conn: Connection, domain_id: str, model_id: str | None) -> dict[str,
     return {row.clip_id: row for row in every(ReadingRow, found)}
 
 
-def lost(conn: Connection, domain_id: str) -> set[str]:
-    """The ids of the domain's clips whose videos were found to be gone from the storage."""
-    query = sa.select(readings.c.clip_id, readings.c.error).where(readings.c.error.is_not(None))
-    refused = conn.execute(query.join(table).where(table.c.domain_id == domain_id))
-    return {row.clip_id for row in refused if row.error["code"] == "video_missing"}
+def accepted(conn: Connection, domain_id: str) -> set[str]:
+    """The ids of the domain's clips that some model has read as videos. No other is given out."""
+    query = sa.select(table.c.id).where(table.c.domain_id == domain_id, _was_accepted)
+    return set(conn.scalars(query))
+
+
+def lost(conn: Connection, domain_id: str) -> dict[str, Json]:
+    """By id, why a clip has no video: it was refused, or has gone from the storage."""
+    query = sa.select(readings.c.clip_id, readings.c.error, is_refused.label("refused"))
+    query = query.join_from(readings, table).where(table.c.domain_id == domain_id)
+    return {
+        row.clip_id: row.error
+        for row in conn.execute(query.where(readings.c.error.is_not(None)))
+        if row.refused or row.error["code"] == "video_missing"
+    }
 
 
 def put_reading(conn: Connection, reading: ReadingRow) -> None:

@@ -19,21 +19,22 @@ trash = sa.Table(
 
 _keys: sa.BindParameter[str] = sa.bindparam("keys", expanding=True)
 _needed = sa.union_all(
-    sa.select(clips.table.c.id).where(clips.table.c.id.in_(_keys)),
+    sa.select(clips.table.c.id).where(clips.table.c.id.in_(_keys), ~clips.is_refused),
     sa.select(jobs.table.c.id).where(jobs.table.c.id.in_(_keys), jobs.unfinished),
 )
 _insert = trash.insert()
 
 
 def needed(conn: Connection, keys: Collection[str]) -> set[str]:
-    """Those of the keys that belong to a domain's clip or to an unfinished job."""
+    """Those of the keys that belong to an unfinished job, or to a clip that wasn't refused."""
     return {key for chunk in in_chunks(keys) for key in conn.scalars(_needed, {"keys": chunk})}
 
 
 def any_needed(conn: Connection) -> bool:
     uploaded = (jobs.table.c.kind == Kind.PREDICTION) & jobs.table.c.source.is_(None)
     waiting = sa.exists().where(jobs.unfinished, uploaded)
-    return bool(conn.scalar(sa.select(waiting | sa.exists().select_from(clips.table))))
+    kept = sa.select(clips.table.c.id).where(~clips.is_refused).exists()
+    return bool(conn.scalar(sa.select(waiting | kept)))
 
 
 def discard(conn: Connection, keys: Collection[str], deletion_id: str | None = None) -> None:
