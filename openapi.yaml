@@ -270,6 +270,11 @@ paths:
                   type: string
                 profile:
                   $ref: '#/components/schemas/ProfileChoice'
+                allow_erased:
+                  description: Whether to score a person who was erased. By default a single request does,
+                    and an item of a batch follows its batch.
+                  title: Allow Erased
+                  type: boolean
               required:
               - video
               additionalProperties: false
@@ -314,6 +319,13 @@ paths:
                 profile:
                   $ref: '#/components/schemas/ProfileChoice'
                   default: auto
+                allow_erased:
+                  anyOf:
+                  - type: boolean
+                  - type: 'null'
+                  description: Whether to score a person who was erased. By default a single request does,
+                    and an item of a batch follows its batch.
+                  title: Allow Erased
                 source:
                   description: An `s3://`, `file://` or `https://` address in an allowed folder.
                   maxLength: 4096
@@ -4082,6 +4094,114 @@ paths:
       - key:
         - erase
       - {}
+  /v1/erasures:lookup:
+    post:
+      tags:
+      - subjects
+      summary: Look Up Erasures
+      description: Which of these were erased, so that you can take them out of your own files.
+      operationId: look_up_erasures
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ErasuresLookup'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Erasures'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+        '413':
+          description: Past a limit on size or length.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem413'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+      security:
+      - key:
+        - predict
+      - key:
+        - read
+      - key:
+        - erase
+      - {}
   /v1/subjects:lookup:
     post:
       tags:
@@ -5252,6 +5372,11 @@ components:
           maxItems: 1000
           minItems: 1
           title: Items
+        allow_erased:
+          type: boolean
+          title: Allow Erased
+          description: Score clips of people who were erased. Without it they get `subject_erased`.
+          default: false
       additionalProperties: false
       type: object
       required:
@@ -5296,6 +5421,13 @@ components:
         profile:
           $ref: '#/components/schemas/ProfileChoice'
           default: auto
+        allow_erased:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Allow Erased
+          description: Whether to score a person who was erased. By default a single request does, and
+            an item of a batch follows its batch.
         source:
           type: string
           maxLength: 4096
@@ -6335,6 +6467,53 @@ components:
           raters: 3
           notes: []
           problems: []
+    Erasures:
+      properties:
+        subjects:
+          additionalProperties:
+            type: string
+            format: date-time
+          type: object
+          title: Subjects
+        predictions:
+          additionalProperties:
+            type: string
+            format: date-time
+          type: object
+          title: Predictions
+          description: Copies of an erased person's files.
+      type: object
+      required:
+      - subjects
+      - predictions
+      title: Erasures
+      description: When each was last erased. The others are left out.
+    ErasuresLookup:
+      properties:
+        subjects:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          type: array
+          maxItems: 1000
+          title: Subjects
+          default: []
+        predictions:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          type: array
+          maxItems: 1000
+          title: Predictions
+          description: Ids of predictions that named no subject.
+          default: []
+      additionalProperties: false
+      type: object
+      title: ErasuresLookup
     FaceSighting:
       properties:
         time:
@@ -7462,7 +7641,7 @@ components:
             source_not_allowed: '403: The source, or where it leads, is outside the allowed folders.'
             source_unavailable: '503: The source stayed out of reach for as long as a job waits.'
             storage_unavailable: '503: The video storage can''t be used.'
-            subject_erased: '410: The idempotency key''s first request was for a person since erased.'
+            subject_erased: '410: The person was erased, and the request would bring them back.'
             too_few_clips: '422: A domain needs more usable clips.'
             too_long: '413: The video is longer than the limit.'
             too_many_clips: '413: The domain would hold more clips than the limit.'

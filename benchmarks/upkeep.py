@@ -36,8 +36,10 @@ def grow(data: Path, prediction_id: str, megabytes: int) -> int:
             for number in range(count, count := count + 1000):
                 jobs.insert(conn, replace(job, id=(key := new_id())))
                 subject = f"user-{number // 10}-"
-                predictions.insert(conn, FileRow(key, "clip.mp4", key * 2, subject, None, AUTO))
-                predictions.set_result(conn, key, real.model_id, key * 2, real.result, False)
+                predictions.insert(
+                    conn, FileRow(key, "clip.mp4", key * 2, subject, None, AUTO, True)
+                )
+                predictions.set_result(conn, key, real.model_id, real.result, False)
                 created_at = 0 if number % round(1 / EXPIRING) == 0 else time.time()
                 predictions.insert_alignment(conn, key, TRANSCRIPT, created_at)
     db.engine.dispose()

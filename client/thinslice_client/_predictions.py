@@ -43,6 +43,7 @@ class Predictions(Session):
         domain: str | None = None,
         version: int | None = None,
         profile: str | None = None,
+        allow_erased: bool | None = None,
         include: Iterable[str] | None = None,
         wait: bool = True,
         timeout: float | None = None,
@@ -62,6 +63,7 @@ class Predictions(Session):
             domain=domain,
             version=version,
             profile=profile,
+            allow_erased=allow_erased,
         )
         body = (
             {"json": fields} if video is None else {"data": fields, "files": [part("video", video)]}
@@ -78,21 +80,23 @@ class Predictions(Session):
 
     @operation
     def predict_batch(
-        self, items: Iterable[str | Mapping[str, Any] | BatchItem]
+        self, items: Iterable[str | Mapping[str, Any] | BatchItem], *, allow_erased: bool = False
     ) -> Steps[list[BatchOutcome]]:
         """Queue any number of sources. Each outcome, in order, has a `prediction` or an `error`.
 
         An item is an address, or a `source` with the fields of `predict`. Where the queue is
-        full, this waits for as long as room keeps opening.
+        full, this waits for as long as room keeps opening. People who were erased are
+        refused, unless `allow_erased` is set.
         """
         outcomes: list[BatchOutcome] = []
         left = map(_item, items)
         while chunk := list(islice(left, BATCH_SIZE)):
-            outcomes += yield from self._queue(chunk)
+            outcomes += yield from self._queue(chunk, allow_erased)
         return outcomes
 
-    def _queue(self, items: list[dict[str, Any]]) -> Steps[list[BatchOutcome]]:
-        body, key = {"items": items}, once(None)  # under one key, a repeat adds only the rest
+    def _queue(self, items: list[dict[str, Any]], allow_erased: bool) -> Steps[list[BatchOutcome]]:
+        body = {"items": items, "allow_erased": allow_erased}
+        key = once(None)  # under one key, a repeat adds only the rest
         fewest, progressed = len(items), 0
         for attempt in count():
             response = yield from self._send("POST", f"{PATH}:batch", json=body, headers=key)

@@ -3,7 +3,7 @@ from datetime import datetime
 
 from thinslice_client._session import Session, given, listed, segment
 from thinslice_client._steps import Emit, Items, Sleep, Steps, iteration, operation
-from thinslice_client.models import Change, ChangePage, LookupResult, Subject, SubjectPage
+from thinslice_client.models import Change, ChangePage, Erasures, LookupResult, Subject, SubjectPage
 
 PATH = "/v1/subjects"
 MOST_AT_ONCE = 1000
@@ -44,6 +44,21 @@ class Subjects(Session):
     def erase_subject(self, id: str, *, timeout: float | None = None) -> Steps[None]:
         """Returns once the person has left the service's disks."""
         return self._delete(f"{PATH}/{segment(id)}", timeout)
+
+    @operation
+    def look_up_erasures(
+        self, subjects: Iterable[str] = (), *, predictions: Iterable[str] = ()
+    ) -> Steps[Erasures]:
+        """When each of these subjects, or predictions that named nobody, was erased, if it was."""
+        result = Erasures(subjects={}, predictions={})
+        for name, ids in {"subjects": subjects, "predictions": predictions}.items():
+            wanted = listed(ids) or []
+            for start in range(0, len(wanted), MOST_AT_ONCE):
+                body = {name: wanted[start : start + MOST_AT_ONCE]}
+                found = yield from self._call(Erasures, "POST", "/v1/erasures:lookup", json=body)
+                result.subjects |= found.subjects
+                result.predictions |= found.predictions
+        return result
 
     @operation
     def get_changes(

@@ -32,6 +32,9 @@ class BatchItem(WireModel):
     profile: str = "auto"
     """Whether a clip counts toward its subject's profile. `auto`: if it shows one person. Such as `auto`, `always`, `never`."""
 
+    allow_erased: bool | None = None
+    """Whether to score a person who was erased. By default a single request does, and an item of a batch follows its batch."""
+
     source: str
     """An `s3://`, `file://` or `https://` address in an allowed folder."""
 
@@ -135,6 +138,20 @@ class Deletion(WireModel):
     id: str
     status: str
     """Such as `pending`, `done`."""
+
+
+class Erasures(WireModel):
+    """When each was last erased. The others are left out."""
+
+    subjects: dict[str, AwareDatetime]
+    predictions: dict[str, AwareDatetime]
+    """Copies of an erased person's files."""
+
+
+class ErasuresLookup(WireModel):
+    subjects: list[str] = []
+    predictions: list[str] = []
+    """Ids of predictions that named no subject."""
 
 
 class FaceSighting(WireModel):
@@ -537,6 +554,8 @@ class Alignment(WireModel):
 
 class Batch(WireModel):
     items: list[BatchItem]
+    allow_erased: bool = False
+    """Score clips of people who were erased. Without it they get `subject_erased`."""
 
 
 class Contributions(WireModel):

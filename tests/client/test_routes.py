@@ -11,7 +11,7 @@ import thinslice_client as api
 
 AREAS = {
     "predictions": ("/v1/predictions",),
-    "subjects": ("/v1/subjects", "/v1/changes"),
+    "subjects": ("/v1/subjects", "/v1/erasures", "/v1/changes"),
     "domains": ("/v1/domains", "/v1/labels"),
     "service": (
         "/v1/jobs",
@@ -74,6 +74,7 @@ def test_subjects(client, untried):
     assert profile in client.subjects(page_size=1)
     assert profile in client.subjects(export=True)
     client.erase_subject(odd)
+    assert list(client.look_up_erasures([odd, plain], predictions=["a"]).subjects) == [odd]
     assert [(each.type, each.subject) for each in client.follow(cursor, poll=None)] == [
         *(("subject.updated", None), ("subject.updated", plain), ("subject.erased", None))
     ]

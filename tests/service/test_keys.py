@@ -51,6 +51,7 @@ ALLOWED = {
     "list_subjects": "read",
     "get_subject": "read",
     "erase_subject": "erase",
+    "look_up_erasures": "predict read erase",
     "look_up_subjects": "read",
     "export_subjects": "read",
     "get_model": ANY,

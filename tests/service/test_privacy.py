@@ -85,23 +85,6 @@ def test_embeddings_are_kept_only_on_request_make_profiles_exact_and_are_erased(
         assert not any(map(server.holds, (subject, score, number)))
 
 
-def test_an_outside_reader_delays_an_erasure_and_nobody_else(on_sqlite):
-    server, subject = on_sqlite, unique()
-    server.predict(clip(), subject=subject)
-    with closing(sqlite3.connect(server.data / "thinslice.db")) as reader:
-        reader.execute("BEGIN")
-        reader.execute("SELECT count(*) FROM jobs").fetchall()
-        with ThreadPoolExecutor(2) as threads:
-            replies = [threads.submit(server.http.delete, f"/v1/subjects/{subject}") for _ in "ab"]
-            until(lambda: server.http.get(f"/v1/subjects/{subject}").status_code == 404)
-            assert server.predict(clip())
-        assert [reply.result().status_code for reply in replies] == [202, 202]
-        location = replies[0].result().headers["location"]
-        assert server.get(location)["status"] == "pending"
-    until(lambda: server.get(location)["status"] == "done")
-    assert not server.holds(subject)
-
-
 def test_a_204_is_true_under_load_and_a_withdrawn_version_keeps_nothing(on_sqlite):
     server, name, stop = on_sqlite, unique(), threading.Event()
     people = {f"p{person}.mp4": unique("erased") for person in range(3)}

@@ -101,7 +101,7 @@ def test_a_filtered_page_costs_about_as_much_as_an_unfiltered_one(db):
             job = JobRow(f"{number:032x}", Kind.PREDICTION, Lane.SHORT, "m", 0, status=status)
             jobs.insert(conn, replace(job, domain_id="d" if number < 50 else None))
             names = f"person{number // 10}", f"video{number // 10}"
-            predictions.insert(conn, FileRow(job.id, "a.mp4", "", *names, "auto"))
+            predictions.insert(conn, FileRow(job.id, "a.mp4", "", *names, "auto", True))
 
     def steps(**only):
         counted = []

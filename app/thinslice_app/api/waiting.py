@@ -15,6 +15,7 @@ from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import deletions
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.schemas import Deletion
+from thinslice_app.store.erasures import Named
 
 POLL_SECONDS = 0.5
 DELETION_SECONDS = 5.0
@@ -51,15 +52,19 @@ async def _unfinished(ctx: Context, deletion_id: str) -> Response | None:
     return Response(body, 202, headers, "application/json")
 
 
-async def deleting(ctx: Context, delete: Callable[[Context, str], str], name: str) -> Response:
-    """204 once the thing has left the disks, and 202 if that takes longer than a moment."""
+async def deleting(
+    ctx: Context, delete: Callable[[Context, str], str], kind: Named, name: str
+) -> Response:
+    """204 once the thing has left the disks, and 202 if that takes longer than a moment.
+
+    A repeated request gets 202 for as long as the first one's deletion is pending, and then 404.
+    """
     try:
         deletion_id = await run_sync(delete, ctx, name)
     except Problem as problem:
-        # A deletion keeps no name, so any that is pending may be an earlier one of this thing.
-        if problem.status == 404 and (earlier := await run_sync(deletions.newest_pending, ctx)):
-            ctx.signals.send(deletions.ASKED)
-            if reply := await _unfinished(ctx, earlier):
+        if problem.status == 404:
+            earlier = await run_sync(deletions.pending_for, ctx, (kind, name))
+            if earlier and (reply := await _unfinished(ctx, earlier)):
                 return reply
         raise
     return await _unfinished(ctx, deletion_id) or Response(status_code=204)

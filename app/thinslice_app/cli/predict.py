@@ -48,6 +48,10 @@ def predict(
     profile: Annotated[
         Profile | None, typer.Option(help="With --server: whether clips count toward profiles.")
     ] = None,
+    allow_erased: Annotated[
+        bool,
+        typer.Option("--allow-erased", help="With --server: score people who were erased."),
+    ] = False,
     model: Model = None,
     encoders: Encoders = None,
     device: Device = None,
@@ -58,7 +62,7 @@ def predict(
         raise typer.BadParameter("Name a video, a folder or a --manifest.")
     if server and (model or encoders or device or runtime):
         raise typer.BadParameter("With --server, the service chooses the model and what runs it.")
-    if not server and (domain or profile):
+    if not server and (domain or profile or allow_erased):
         raise typer.BadParameter("Domains and profiles are kept by a service. Add --server URL.")
     if out and include and not as_json:
         raise typer.BadParameter("What --include adds doesn't fit in --out's columns. Add --json.")
@@ -71,7 +75,9 @@ def predict(
         settings = read_settings(model=model, encoders=encoders, device=device, runtime=runtime)
         remote = None
         if server:
-            remote = Server(server, key or _own_key(server, settings), domain, profile)
+            remote = Server(
+                server, key or _own_key(server, settings), domain, profile, allow_erased
+            )
         all_scored = Backfill(paths or [], manifest, out, remote, parts, as_json, settings).run()
     raise typer.Exit(0 if all_scored else 1)
 

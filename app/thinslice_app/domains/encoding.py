@@ -4,6 +4,7 @@ import time
 
 from thinslice.adaptation import Features
 from thinslice.core.errors import InputError
+from thinslice_app.domains.refits import erase_late_copy
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import sources, videos
 from thinslice_app.jobs.runner import Attempt, Postpone
@@ -43,11 +44,12 @@ def encode(reader: Reader, attempt: Attempt, domain_id: str, plan: Plan) -> None
         except (InputError, Problem) as refusal:
             error = {"code": refusal.code, "detail": refusal.detail}
         with db.write() as conn:
-            domains.lock(conn, shared=True)
+            domains.lock(conn, shared=not clip.source)
             if clips.these(conn, [clip.id]):
                 clips.put_reading(conn, ReadingRow(clip.id, model_id, features, error, job.id))
             if clip.source:
                 clips.copied(conn, clip.id, sha256)
+                erase_late_copy(attempt.ctx, conn, clip.id, sha256)
             if not stored_videos.needed(conn, [clip.id]):
                 videos.discard(attempt.ctx, conn, [clip.id])
         with db.write() as conn:  # apart, since it raises if the job has been stopped

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from thinslice_app.domains import releasing
 from thinslice_app.domains.versions import refits
-from thinslice_app.infra.ids import new_id
+from thinslice_app.infra.ids import age, new_id
 from thinslice_app.jobs import deletions
 from thinslice_app.jobs import service as job_service
 from thinslice_app.jobs.context import Context
 from thinslice_app.models import fleet
-from thinslice_app.store import clips, domains, edits, jobs, versions
+from thinslice_app.store import clips, domains, edits, erasures, jobs, versions
 from thinslice_app.store.clips import ClipRow
 from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import JobRow, Kind, Lane, Reason
@@ -108,6 +108,18 @@ def erase_clips(ctx: Context, conn: Connection, erased: Sequence[ClipRow]) -> li
                 restarted.append(job)
     withdraw(ctx, conn, clip_ids, Reason.SUBJECT_ERASED)
     return restarted
+
+
+def erase_late_copy(ctx: Context, conn: Connection, clip_id: str, sha256: str) -> None:
+    """Erase a clip that names nobody, if its file was erased while its address waited to be read.
+
+    The caller holds the domains' lock alone.
+    """
+    erased_at = erasures.erased_at(conn, "file", [sha256]).get(sha256, 0)
+    if erased_at >= time.time() - age(clip_id):
+        late = [clip for clip in clips.copies(conn, [sha256], unfiled=True) if clip.id == clip_id]
+        if late:
+            deletions.start(ctx, conn, [clip_id], erase_clips(ctx, conn, late))
 
 
 def _unheld(conn: Connection) -> set[str]:

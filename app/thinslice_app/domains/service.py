@@ -95,4 +95,4 @@ def delete(ctx: Context, name: str, if_match: str | None = None) -> str:
         record.leave_domain(ctx, conn, domain.id)
         record.domain_deleted(ctx, conn, domain.id, name)
         refits.withdraw(ctx, conn, clip_ids, Reason.SOURCE_DELETED)
-        return deletions.start(ctx, conn, clip_ids, fits)
+        return deletions.start(ctx, conn, clip_ids, fits, target=("domain", name))

@@ -38,7 +38,7 @@ ERRORS = {
     },
     410: {
         "cursor_expired": "The change feed no longer reaches back to this cursor.",
-        "subject_erased": "The idempotency key's first request was for a person since erased.",
+        "subject_erased": "The person was erased, and the request would bring them back.",
     },
     412: {"domain_changed": "The domain has changed since its `etag` was read."},
     413: {

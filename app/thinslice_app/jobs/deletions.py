@@ -11,9 +11,10 @@ from thinslice_app.infra.problems import StorageUnavailableError
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.schemas import Deletion
 from thinslice_app.jobs.videos import empty_trash
-from thinslice_app.store import deletions, videos
+from thinslice_app.store import deletions, erasures, videos
 from thinslice_app.store.database import Connection, after_commit
 from thinslice_app.store.deletions import DeletionRow
+from thinslice_app.store.erasures import Named
 from thinslice_app.store.jobs import JobRow
 from thinslice_app.store.scrub import Scrubber
 
@@ -24,18 +25,45 @@ REST, IDLE_REST = 2, 50
 REMEMBERED_SECONDS = 7 * 86_400.0
 
 
+Target = tuple[Named, str]  # what a request asked to delete: its kind, and its name
+
+
 def start(
-    ctx: Context, conn: Connection, keys: Collection[str], stopped: Iterable[JobRow] = ()
+    ctx: Context,
+    conn: Connection,
+    keys: Collection[str],
+    stopped: Iterable[JobRow] = (),
+    *,
+    target: Target | None = None,
 ) -> str:
     """Note that this write deletes personal data, with these videos, and give the note's id.
 
     The workers of the `stopped` jobs may have copies of the videos, so they are waited for.
+    A request that is repeated finds the note by its `target`.
     """
-    runs = [job.run_id for job in stopped if job.owner and job.finished_at is None]
-    deletions.insert(conn, deletion := DeletionRow(new_id(), runs))
-    videos.discard(conn, keys, deletion.id)
-    after_commit(conn, partial(ctx.signals.send, ASKED))
+    deletions.insert(conn, deletion := DeletionRow(new_id(), [], target and _digest(conn, target)))
+    extend(ctx, conn, deletion.id, keys, stopped)
     return deletion.id
+
+
+def extend(
+    ctx: Context,
+    conn: Connection,
+    deletion_id: str,
+    keys: Collection[str],
+    stopped: Iterable[JobRow],
+) -> None:
+    """Make a pending deletion wait for these videos and jobs too."""
+    runs = [job.run_id for job in stopped if job.owner and job.finished_at is None]
+    if runs and (deletion := deletions.find(conn, deletion_id)):
+        deletions.set_runs(conn, deletion_id, deletion.runs + runs)
+    videos.discard(conn, keys, deletion_id)
+    after_commit(conn, partial(ctx.signals.send, ASKED))
+
+
+def _digest(conn: Connection, target: Target) -> str:
+    [digest] = erasures.digests(conn, target[0], [target[1]])
+    return digest
 
 
 def scrub_later(ctx: Context, conn: Connection) -> None:
@@ -50,9 +78,11 @@ def get(ctx: Context, deletion_id: str) -> Deletion | None:
     return Deletion(id=row.id, status="done" if row.finished_at else "pending") if row else None
 
 
-def newest_pending(ctx: Context) -> str | None:
+def pending_for(ctx: Context, target: Target) -> str | None:
+    """The id of this target's deletion, if it is not done yet."""
     with ctx.db.read() as conn:
-        return next((row.id for row in deletions.pending(conn, 1)), None)
+        row = deletions.pending_for(conn, _digest(conn, target))
+    return row.id if row else None
 
 
 def forget_old(ctx: Context) -> None:

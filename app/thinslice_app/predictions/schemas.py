@@ -60,6 +60,11 @@ class PredictionFields(BaseModel):
     subject: SubjectId | None = Field(default=None, description="The person whom the clip shows.")
     reference: Text | None = Field(default=None, description="Your own id for the video.")
     profile: ProfileChoice = ProfileChoice.AUTO
+    allow_erased: bool | None = Field(
+        default=None,
+        description="Whether to score a person who was erased. By default a single request does, "
+        "and an item of a batch follows its batch.",
+    )
 
     @field_validator("version")
     @classmethod
@@ -87,6 +92,10 @@ class Batch(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     items: list[BatchItem] = Field(min_length=1, max_length=MAX_BATCH)
+    allow_erased: bool = Field(
+        default=False,
+        description="Score clips of people who were erased. Without it they get `subject_erased`.",
+    )
 
 
 class Trait(BaseModel):

@@ -11,6 +11,7 @@ from thinslice_app.feed import record
 from thinslice_app.jobs import sources
 from thinslice_app.jobs.runner import Attempt
 from thinslice_app.models.reader import Reader
+from thinslice_app.predictions import erased
 from thinslice_app.predictions.results import alignment_of, profile_reason, result_of
 from thinslice_app.store import domains, predictions, profiles
 from thinslice_app.store.database import Connection
@@ -18,12 +19,12 @@ from thinslice_app.store.jobs import Status
 from thinslice_app.store.versions import HeadId
 
 
-def _read(reader: Reader, attempt: Attempt) -> tuple[Reading, str | None]:
-    """With a source's SHA-256. An upload's is known already."""
+def _read(reader: Reader, attempt: Attempt) -> Reading:
     if attempt.job.source is None:
-        return reader.read(attempt, attempt.job.id), None
+        return reader.read(attempt, attempt.job.id)
     with sources.fetch(attempt, attempt.job.source) as fetched:
-        return reader.read_file(attempt, fetched.path), fetched.sha256
+        erased.identify(attempt, fetched.sha256)
+        return reader.read_file(attempt, fetched.path)
 
 
 def score_prediction(reader: Reader, attempt: Attempt) -> None:
@@ -35,7 +36,7 @@ def score_prediction(reader: Reader, attempt: Attempt) -> None:
     if job.domain_id:
         with ctx.db.read() as conn:  # learn of a wait before paying for the clip
             head_now(conn)
-    reading, sha256 = _read(reader, attempt)
+    reading = _read(reader, attempt)
     alignment = alignment_of(reading).model_dump()
     with ctx.db.write() as conn:
         if job.domain_id:
@@ -44,14 +45,14 @@ def score_prediction(reader: Reader, attempt: Attempt) -> None:
         head = versions.head_of(conn, head_id) if job.domain_id else Head.base(loaded.bundle)
         if (file := predictions.file(conn, job.id)) is None:
             raise Stopped
-        sha256 = sha256 or str(file.sha256)
+        sha256 = str(file.sha256)
         reason = profile_reason(reading, file.subject, file.profile)
         if file.subject:
             profiles.lock(conn, file.subject)
         attempt.finish(conn, Status.SUCCEEDED, version=head_id.version, done=1)
         result = result_of(reading, head, loaded.device, loaded.runtime)
         result["profile_reason"] = reason.model_dump()
-        predictions.set_result(conn, job.id, head_id.model_id, sha256, result, reason.counts)
+        predictions.set_result(conn, job.id, head_id.model_id, result, reason.counts)
         if ctx.settings.alignment_seconds:
             predictions.insert_alignment(conn, job.id, alignment, time.time())
         if file.subject and reason.counts:

@@ -97,7 +97,7 @@ def delete(ctx: Context, prediction_id: str) -> str:
             # Another prediction of the same file keeps the clip in the profile.
             if not predictions.has_counted(conn, *clip) and profiles.uncount(conn, *clip):
                 record.clips_removed(ctx, conn, subject)
-        return deletions.start(ctx, conn, [row.id], deleted)
+        return deletions.start(ctx, conn, [row.id], deleted, target=("prediction", row.id))
 
 
 def forget_refusal(ctx: Context, prediction_id: str) -> None:

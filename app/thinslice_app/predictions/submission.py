@@ -11,8 +11,9 @@ from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.intake import Intake, Upload, digest, queue_full
 from thinslice_app.models import fleet
-from thinslice_app.predictions.schemas import BatchItem, PredictionFields
-from thinslice_app.store import domains, jobs, predictions
+from thinslice_app.predictions.erased import refuse_if_erased
+from thinslice_app.predictions.schemas import Batch, BatchItem, PredictionFields
+from thinslice_app.store import domains, erasures, jobs, predictions
 from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import JobRow, Kind, Lane
 from thinslice_app.store.predictions import FileRow
@@ -35,8 +36,14 @@ def _content(video: str, fields: PredictionFields) -> list[Any]:
     return [video, fields.domain, fields.subject, *later.items()]
 
 
-def _file(filename: str, sha256: str | None, fields: PredictionFields) -> FileRow:
-    return FileRow(new_id(), filename, sha256, fields.subject, fields.reference, fields.profile)
+def _file(
+    filename: str, sha256: str | None, fields: PredictionFields, allow_erased: bool = True
+) -> FileRow:
+    """`allow_erased` holds where the fields don't say."""
+    allowed = allow_erased if fields.allow_erased is None else fields.allow_erased
+    return FileRow(
+        new_id(), filename, sha256, fields.subject, fields.reference, fields.profile, allowed
+    )
 
 
 def _route(
@@ -55,6 +62,7 @@ def _record(
     fields: PredictionFields,
     **about: Any,
 ) -> str:
+    refuse_if_erased(conn, file)
     domain_id, model_id = route(fields.domain, fields.version)
     about |= {"domain_id": domain_id, "version": fields.version}
     intake.create(
@@ -76,6 +84,8 @@ def submit(intake: Intake, video: Upload | str, fields: PredictionFields, *, urg
     def record(conn: Connection, intake: Intake) -> str:
         if fields.domain:
             domains.lock(conn, shared=True)
+        if not file.allow_erased:
+            erasures.lock(conn, shared=True)
         route = partial(_route, conn)
         return _record(conn, intake, route, file, fields, urgent=urgent, source=source)
 
@@ -83,14 +93,14 @@ def submit(intake: Intake, video: Upload | str, fields: PredictionFields, *, urg
 
 
 def submit_batch(
-    ctx: Context, caller: str, items: Sequence[BatchItem], keys: Sequence[str | None]
+    ctx: Context, caller: str, batch: Batch, keys: Sequence[str | None]
 ) -> list[str | Problem]:
     """For each item, with the digest of its idempotency key: its id, or why it was refused."""
     outcomes: dict[int, str | Problem] = {}
     admitted = []
-    for position, (item, key) in enumerate(zip(items, keys, strict=True)):
+    for position, (item, key) in enumerate(zip(batch.items, keys, strict=True)):
         try:
-            file = _file(ctx.sources.admit(item.source), None, item)
+            file = _file(ctx.sources.admit(item.source), None, item, batch.allow_erased)
         except Problem as problem:
             outcomes[position] = problem
             continue
@@ -99,7 +109,7 @@ def submit_batch(
     for start in range(0, len(admitted), CHUNK):
         with ctx.db.write() as conn:
             outcomes |= _record_chunk(ctx, conn, caller, admitted[start : start + CHUNK])
-    return [outcomes[position] for position in range(len(items))]
+    return [outcomes[position] for position in range(len(keys))]
 
 
 def _record_chunk(
@@ -108,6 +118,7 @@ def _record_chunk(
     jobs.lock_requests(conn, {*filter(None, (each.intake.idempotency_key for each in chunk))})
     if any(each.item.domain for each in chunk):
         domains.lock(conn, shared=True)
+    erasures.lock(conn, shared=True)
     limit, route = ctx.settings.max_batch_queue, cache(partial(_route, conn))
     room = limit - jobs.count_unfinished(conn, caller, Kind.PREDICTION, batched=True)
     outcomes: dict[int, str | Problem] = {}

@@ -93,6 +93,11 @@ def copies(conn: Connection, sha256s: Collection[str], *, unfiled: bool = False)
     return _among(conn, query, "sha256", set(sha256s) - {""})
 
 
+def any_unfiled(conn: Connection) -> bool:
+    filed = sa.exists().where(subjects.c.clip_id == table.c.id)
+    return conn.scalar(sa.select(table.c.id).where(~filed).limit(1)) is not None
+
+
 def insert(conn: Connection, clip: ClipRow) -> None:
     conn.execute(table.insert(), vars(clip))
 

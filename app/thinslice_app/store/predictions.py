@@ -45,6 +45,7 @@ table = sa.Table(
     sa.Column("subject", sa.Text, index=True),
     sa.Column("reference", sa.Text),
     sa.Column("profile", Choice(ProfileChoice), nullable=False),
+    sa.Column("allow_erased", sa.Boolean, nullable=False, server_default="1"),
     sa.Column("in_profile", sa.Boolean),
     sa.Column("model_id", sa.Text),
     sa.Column("result", JSON),
@@ -67,10 +68,11 @@ class FileRow:
 
     id: str
     filename: str
-    sha256: str | None  # a source has none until it is scored
+    sha256: str | None  # a source has none until it is fetched
     subject: str | None
     reference: str | None
     profile: ProfileChoice
+    allow_erased: bool
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,17 @@ def of_subject(conn: Connection, subject: str) -> list[FileRow]:
     return every(FileRow, conn.execute(_files.filter_by(subject=subject)))
 
 
+def unread_addresses(conn: Connection, subject: str) -> dict[str, str]:
+    """The addresses of the subject's predictions that have not been fetched yet, by id."""
+    query = sa.select(table.c.id, jobs.table.c.source).join(jobs.table)
+    query = query.where(table.c.subject == subject, table.c.sha256.is_(None))
+    return {key: address for key, address in conn.execute(query) if address}
+
+
+def any_unfiled(conn: Connection) -> bool:
+    return bool(conn.scalar(sa.select(sa.exists().where(table.c.subject.is_(None)))))
+
+
 def unfiled_copies(conn: Connection, sha256s: Collection[str]) -> list[FileRow]:
     """Predictions of these files that name no subject."""
     unfiled = _files.where(sa.func.coalesce(table.c.subject, "") == "")
@@ -170,10 +183,14 @@ def insert(conn: Connection, posted: FileRow) -> None:
     conn.execute(_insert, vars(posted))
 
 
+def set_sha256(conn: Connection, prediction_id: str, sha256: str) -> None:
+    conn.execute(_update, {"prediction": prediction_id, "sha256": sha256})
+
+
 def set_result(
-    conn: Connection, prediction_id: str, model_id: str, sha256: str, result: Json, in_profile: bool
+    conn: Connection, prediction_id: str, model_id: str, result: Json, in_profile: bool
 ) -> None:
-    values = {"model_id": model_id, "sha256": sha256, "result": result, "in_profile": in_profile}
+    values = {"model_id": model_id, "result": result, "in_profile": in_profile}
     conn.execute(_update, {"prediction": prediction_id, **values})
 
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from thinslice_app.infra.names import DomainName, SubjectId
+from thinslice_app.infra.names import DomainName, SubjectId, Text
 from thinslice_app.infra.paging import Page
 from thinslice_app.predictions.schemas import Traits
 
@@ -59,3 +59,19 @@ class Lookup(BaseModel):
 class LookupResult(BaseModel):
     items: list[Subject] = Field(description="In the order asked.")
     missing: list[str] = Field(description="The ids with no profile.")
+
+
+class ErasuresLookup(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    subjects: list[SubjectId] = Field(default=[], max_length=MAX_LOOKUP)
+    predictions: list[Text] = Field(
+        default=[], max_length=MAX_LOOKUP, description="Ids of predictions that named no subject."
+    )
+
+
+class Erasures(BaseModel):
+    """When each was last erased. The others are left out."""
+
+    subjects: dict[str, datetime]
+    predictions: dict[str, datetime] = Field(description="Copies of an erased person's files.")

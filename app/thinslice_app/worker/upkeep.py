@@ -12,6 +12,7 @@ from thinslice_app.jobs import deletions, videos
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.service import requeue_stranded
 from thinslice_app.predictions.expiry import expire
+from thinslice_app.subjects import erasure
 
 INTERVAL_SECONDS = 30.0
 STORAGE_SECONDS = 3.0
@@ -31,6 +32,8 @@ def start_upkeep(ctx: Context, until: threading.Event) -> None:
         (videos.watch_storage, STORAGE_SECONDS),
         (videos.sweep, SWEEP_SECONDS),
         (deletions.forget_old, SWEEP_SECONDS),
+        (erasure.find_copies, deletions.RETRY_SECONDS),
+        (erasure.forget_old, min(SWEEP_SECONDS, max(ctx.settings.erased_seconds, 1.0))),
     ]
     for chore, seconds in chores:
         repeat(partial(_do, chore, ctx), seconds, until)

@@ -121,7 +121,7 @@ def get_domain(ctx: Ctx, response: Response, name: Name) -> Domain:
 )
 async def delete_domain(ctx: Ctx, name: Name, if_match: IfMatch = None) -> Response:
     """Delete its clips, versions and predictions, and refit the domains in its `used_by`."""
-    return await deleting(ctx, partial(service.delete, if_match=if_match), name)
+    return await deleting(ctx, partial(service.delete, if_match=if_match), "domain", name)
 
 
 @router.post(

@@ -169,7 +169,7 @@ def create_predictions(
         key_digest(PATH, item.idempotency_key) or key_digest(PATH, idempotency_key, position)
         for position, item in enumerate(body.items)
     ]
-    outcomes = submit_batch(ctx, key.fingerprint, body.items, keys)
+    outcomes = submit_batch(ctx, key.fingerprint, body, keys)
     for outcome in outcomes:
         if isinstance(outcome, Problem):
             response.headers.update(outcome.headers)
@@ -234,4 +234,4 @@ def get_prediction(ctx: Ctx, key: Key, id: Id, include: Includes) -> Prediction:
 )
 async def delete_prediction(ctx: Ctx, id: Id) -> Response:
     """Delete a prediction, finished or not, and take it out of its subject's profile."""
-    return await deleting(ctx, service.delete, id)
+    return await deleting(ctx, service.delete, "prediction", id)

@@ -14,7 +14,14 @@ from thinslice_app.infra.keys import Scope
 from thinslice_app.infra.names import DomainName
 from thinslice_app.subjects import erasure
 from thinslice_app.subjects.export import COLUMNS, flat
-from thinslice_app.subjects.schemas import Lookup, LookupResult, Subject, SubjectPage
+from thinslice_app.subjects.schemas import (
+    Erasures,
+    ErasuresLookup,
+    Lookup,
+    LookupResult,
+    Subject,
+    SubjectPage,
+)
 from thinslice_app.subjects.service import Subjects
 
 router = new_router("/v1", "subjects")
@@ -53,7 +60,17 @@ def get_subject(service: Service, id: Id, domain: InDomain = None) -> Subject:
 )
 async def erase_subject(ctx: Ctx, id: Id) -> Response:
     """Erase a person's predictions, profiles and clips in domains, and refit those domains."""
-    return await deleting(ctx, erasure.erase, id)
+    return await deleting(ctx, erasure.erase, "subject", id)
+
+
+@router.post(
+    "/erasures:lookup",
+    dependencies=needs(Scope.PREDICT, Scope.READ, Scope.ERASE),
+    responses=problems(413),
+)
+def look_up_erasures(ctx: Ctx, body: ErasuresLookup) -> Erasures:
+    """Which of these were erased, so that you can take them out of your own files."""
+    return erasure.look_up(ctx, body)
 
 
 @router.post("/subjects:lookup", dependencies=READS, responses=problems(404, 413))

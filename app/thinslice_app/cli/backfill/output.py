@@ -5,7 +5,7 @@ import fcntl
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -75,16 +75,23 @@ class Output:
         with self._explained():
             self._stack.close()
 
+    def forget(self, erased: Callable[[Iterable[Row]], set[str]]) -> None:
+        """Take out the rows whose ids `erased` picks, wherever they are stored."""
+        with self._explained():
+            if not (ids := erased(self._stored())):
+                return
+            self.scored -= {_key(row) for row in self._stored() if row["id"] in ids}
+            self._keep(row for row in self._stored() if row["id"] not in ids)
+            if self._parquet:
+                self._write_parquet()
+
     def begin(self, model: str, domain: str | None, again: set[bytes]) -> None:
         """Keep what is there, but for the failures that are to be tried `again`."""
         if self._models and (model, domain) not in self._models:
             detail = f"{self.path} holds the scores of another model or domain. Name a new --out."
             raise InputError("out_mismatch", detail)
         with self._explained():
-            with self._replacing(self._growing) as file:
-                file.write(self._format.head)
-                kept = (row for row in self._stored() if _key(row) not in again)
-                file.writelines(map(self._format.line, kept))
+            self._keep(row for row in self._stored() if _key(row) not in again)
             self._file = self._stack.enter_context(self._growing.open("ab"))
         self._spent = False
 
@@ -96,10 +103,18 @@ class Output:
     def finish(self) -> None:
         with self._explained():
             if self._parquet and self._growing.exists():
-                with self._replacing(self.path) as file:
-                    formats.write_parquet(self._stored(), file)
+                self._write_parquet()
                 self._growing.unlink()
         self._spent = True
+
+    def _keep(self, rows: Iterable[Row]) -> None:
+        with self._replacing(self._growing) as file:
+            file.write(self._format.head)
+            file.writelines(map(self._format.line, rows))
+
+    def _write_parquet(self) -> None:
+        with self._replacing(self.path) as file:
+            formats.write_parquet(self._stored(), file)
 
     def _drop_spent_marker(self) -> None:
         if self._spent:

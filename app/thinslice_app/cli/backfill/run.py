@@ -45,9 +45,11 @@ class Backfill:
         with ExitStack() as stack:
             output = stack.enter_context(Output(self.out)) if self.out else None
             entries = self._entries(reporter, output)
-            left = [each for each in entries if not output or each.key not in output.scored]
             predictor = stack.enter_context(closing(self._predictor(output)))
             reporter.note(predictor.terms)
+            if output:
+                output.forget(predictor.erased)
+            left = [each for each in entries if not output or each.key not in output.scored]
             if output:
                 domain = self.server.domain if self.server else None
                 output.begin(predictor.model_id, domain, {each.key for each in left})
@@ -57,7 +59,8 @@ class Backfill:
                 failed += prediction.traits is None
                 if output:
                     row = flat(cast(Any, prediction))  # the client's model has the same fields
-                    output.add({"video": entry.name, "path": entry.path} | row)
+                    if row["error"] != "subject_erased":
+                        output.add({"video": entry.name, "path": entry.path} | row)
                     if prediction.traits is None:
                         reporter.note(failure(entry, prediction))
                 if self.as_json:
@@ -66,6 +69,7 @@ class Backfill:
                 elif not output:
                     shown.append((entry, prediction))
             if output:
+                output.forget(predictor.erased)  # for erasures during the run
                 output.finish()
                 reporter.note(
                     f"{self.out}: {len(left) - failed} scored, {len(entries) - len(left)} there "

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from threading import Event
 from typing import Any, Protocol
@@ -13,6 +14,7 @@ import thinslice_client as api
 from thinslice.core.errors import DecoderKilled, FileUnavailable, InputError, SetupError
 from thinslice.core.head import Head
 from thinslice_app.cli.backfill.entries import Entry, key_of
+from thinslice_app.cli.backfill.formats import Row
 from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.problems import Problem, refusal
 from thinslice_app.models.scorer import Scorer
@@ -32,6 +34,9 @@ class Predictor(Protocol):
     concurrency: int
 
     def predict(self, entry: Entry) -> Prediction: ...
+    def erased(self, rows: Iterable[Row]) -> set[str]:
+        """The ids of those of an output's rows that an erasure has taken from the service."""
+
     def close(self) -> None: ...
 
 
@@ -75,6 +80,9 @@ class Local:
             fields |= {"status": "succeeded", "result": result, "alignment": alignment_of(reading)}
         return _reply(entry, started, self._include, **fields)
 
+    def erased(self, rows: Iterable[Row]) -> set[str]:
+        return set()
+
     def close(self) -> None:
         self._stop.set()
         self._scorer.close()
@@ -86,6 +94,7 @@ class Server:
     key: str | None
     domain: str | None
     profile: str | None
+    allow_erased: bool
 
 
 @contextmanager
@@ -112,6 +121,25 @@ class Remote:
             card = self._client.get_model()
         self.model_id, self.terms = card.id, card.terms
         self._client.retries = RETRIES
+        self._erased_at: dict[str, datetime] = {}  # by subject, as far as `erased` has found
+
+    def erased(self, rows: Iterable[Row]) -> set[str]:
+        # A failed row may have no prediction behind it, so its time says nothing.
+        made = {
+            row["id"]: (row["subject"], row["status"] == "succeeded" and row["created_at"])
+            for row in rows
+        }
+        subjects = {subject for subject, _ in made.values() if subject}
+        unfiled = [id for id, (subject, _) in made.items() if not subject]
+        with _as_setup_error():
+            found = self._client.look_up_erasures(subjects, predictions=unfiled)
+        self._erased_at |= found.subjects
+        return set(found.predictions) | {
+            id
+            for id, (subject, created_at) in made.items()
+            if subject in found.subjects
+            and (not created_at or created_at <= found.subjects[subject])
+        }
 
     def predict(self, entry: Entry) -> Prediction:
         started = time.time()
@@ -133,7 +161,10 @@ class Remote:
         """After a kill, the same key finds the prediction that the server had already taken."""
         server, file = self._server, entry.file
         state = (file.stat().st_size, file.stat().st_mtime_ns) if file else entry.location
-        key = key_of(self._run_id, entry.key.hex(), state, server.domain, server.profile).hex()
+        parts = [self._run_id, entry.key.hex(), state, server.domain, server.profile]
+        if server.allow_erased and entry.subject in self._erased_at:  # that spent the usual key
+            parts.append(self._erased_at[entry.subject].isoformat())
+        key = key_of(*parts).hex()
         while True:
             with suppress(api.QueueFull):
                 return self._client.predict(
@@ -143,6 +174,7 @@ class Remote:
                     reference=entry.reference,
                     domain=server.domain,
                     profile=server.profile,
+                    allow_erased=server.allow_erased,
                     wait=False,
                     idempotency_key=key,
                 )
