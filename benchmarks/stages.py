@@ -38,6 +38,9 @@ TOKENS = 64  # written for each clip, as for 15 seconds of English
 SPEECH_SECONDS = (15.0, 13.0, 15.0, 11.0)  # what is left once the pauses are cut out
 COMPONENTS = 32
 NEAR = 0.01
+# A clip keeps its scene's keys and values on the GPU, whatever the batch. This many clips' take
+# half of the spare memory, and a batch of all of their faces takes more than the other half.
+STARVED_CLIPS, SPARE_BYTES = 48, 1e9
 GENERATION = {
     "alignment_heads": [[1, 0], [1, 3]],
     "begin_suppress_tokens": [],
@@ -246,11 +249,11 @@ def stock_speed(stock: Stock, sizes: Sequence[int], times: int) -> tuple[float, 
 
 
 def starved(ours: Ours, clips: Sequence[Clip]) -> Tensor:
-    """The scores with 1 GB of the GPU's memory to spare, which is too little for a whole batch."""
+    """The scores with too little of the GPU's memory to spare for a whole batch."""
     torch.cuda.empty_cache()
     _, total = torch.cuda.mem_get_info()
     torch.cuda.set_per_process_memory_fraction(
-        min(1.0, (torch.cuda.memory_reserved() + 1e9) / total)
+        min(1.0, (torch.cuda.memory_reserved() + SPARE_BYTES) / total)
     )
     try:
         return ours(clips)
@@ -282,7 +285,7 @@ def checks(
         speed = count / seconds(partial(ours, clips), times)
         yield f"Clips a second, {runtime.name}", f"{speed:.1f}", "≥ 500", True
         if runtime.device == "cuda":
-            yield distance("short of memory", starved(ours, clips[:512]), NEAR)
+            yield distance("short of memory", starved(ours, clips[:STARVED_CLIPS]), NEAR)
     best, size = stock_speed(Stock(runtime, shapes), sizes, times)
     yield f"Clips a second, stock transformers in batches of {size}", f"{best:.1f}", "", True
     yield "Times stock transformers' speed", f"{speed / best:.1f}", "≥ 5", True

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,7 +21,7 @@ from thinslice.pipeline import Pipeline
 from thinslice.runtime.checkpoints import fetch
 from thinslice.runtime.choice import RUNTIMES, Runtime
 from thinslice.runtime.exports import cache_folder
-from thinslice.runtime.hardware import cpu_features, gpu_problem
+from thinslice.runtime.hardware import cpu_features, gpu_problem, has_nvidia_driver
 
 PACKAGES = ("thinslice", "torch", "transformers", "onnxruntime", "onnxruntime-gpu", "av", "numpy")
 FEATURES = ("avx2", "avx_vnni", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_int8", "neon", "dot")
@@ -188,7 +187,7 @@ def _advise(own: Trial | None, trials: list[Trial]) -> list[str]:
     speed = (own.clips_a_second or 0) if own and _is_right(own) else 0
     if best and (best.clips_a_second or 0) > FASTER * speed:
         advice.append(f"The fastest that works is --device {best.device} --runtime {best.runtime}.")
-    if shutil.which("nvidia-smi") and (problem := gpu_problem()):
+    if has_nvidia_driver() and (problem := gpu_problem()):
         advice.append(f"This machine has an NVIDIA driver, but {problem}")
     if "onnxruntime-gpu" in _versions():
         advice.append(

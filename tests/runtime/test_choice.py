@@ -5,7 +5,7 @@ import torch
 
 from thinslice.core.cores import usable_cores
 from thinslice.core.errors import SetupError
-from thinslice.runtime import hardware
+from thinslice.runtime import choice, hardware
 from thinslice.runtime.choice import Runtime
 from thinslice.runtime.inference import Inference
 
@@ -44,17 +44,39 @@ def test_asking_for_a_gpu_and_getting_the_cpu_is_an_error():
 @without_gpu
 def test_auto_passes_over_a_gpu_that_is_listed_but_cannot_compute(monkeypatch, caplog):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(choice, "has_nvidia_driver", lambda: True)
     assert Runtime.choose("auto").device == "cpu"
     assert "can't compute on this GPU" in caplog.text
     with pytest.raises(SetupError, match="build of torch that supports it"):
         Runtime.choose("cuda")
 
 
-def test_float32_on_a_gpu_is_not_tf32(monkeypatch):
+@without_gpu
+def test_auto_says_so_when_the_driver_is_too_old_for_torch(monkeypatch, caplog):
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(choice, "has_nvidia_driver", lambda: True)
+    assert Runtime.choose("auto").device == "cpu"
+    assert "Running on the CPU" in caplog.text
+    assert "580 or later" in caplog.text
+
+
+def test_a_gpu_uses_neither_tf32_nor_cudnn_attention_and_has_a_stream_for_each_thread(monkeypatch):
+    streams = []
+    monkeypatch.setattr(torch.cuda, "Stream", object)
+    monkeypatch.setattr(torch.cuda, "set_stream", streams.append)
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
-    Inference(Runtime("cuda", "torch", torch.float32, 1)).close()
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    runtime = Runtime("cuda", "torch", torch.float32, 1)
+    Inference(runtime).close()
     assert not torch.backends.cudnn.allow_tf32
     assert not torch.backends.cuda.matmul.allow_tf32
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert len(set(streams)) == runtime.workers
+
+
+@pytest.mark.parametrize("code", ["CUFFT_INTERNAL_ERROR", "CUFFT_ALLOC_FAILED"])
+def test_cufft_is_understood_when_it_is_short_of_memory(code):
+    assert hardware.is_out_of_memory(RuntimeError(f"cuFFT error: {code}"))
 
 
 @pytest.mark.parametrize("engine", ["torch", "onnx"])

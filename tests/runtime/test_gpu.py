@@ -86,6 +86,19 @@ def test_a_batch_is_decoded_on_the_device_with_a_wait_only_now_and_then(monkeypa
     assert min(products) > 1
 
 
+def test_the_check_that_is_short_of_memory_can_pass_but_only_by_halving():
+    with torch.device("meta"):
+        tower = RegionTower(stages.siglip(stages.REAL), [1], stages.SIZE).half()
+    pictures = stages.made_up(1)[0].pictures[:1]
+    pixels, own, *_ = inputs = [each.to("meta") for each in batch_of(pictures)]
+    _, scene = tower(*inputs)
+    _, face = tower(pixels, own[:, :64], scene, torch.ones_like(own).float())
+    later = stages.STARVED_CLIPS * (stages.FRAMES - 1)
+    kept = stages.STARVED_CLIPS * scene.nbytes + later * face.nbytes
+    assert kept < 0.6 * stages.SPARE_BYTES
+    assert kept + later * scene.nbytes > stages.SPARE_BYTES
+
+
 def whisper_run(sample):
     with closing(Inference(Runtime.choose("cpu", "torch-fp32"))) as inference:
         transcriber = load_recogniser(RECIPE.recogniser, inference)._transcriber

@@ -39,8 +39,8 @@ class Batcher:
     Nothing is padded to fit a batch, so an item's result doesn't depend on its neighbours.
     """
 
-    def __init__(self, workers: int, threads: int, batch: int) -> None:
-        self._batch = batch
+    def __init__(self, workers: int, threads: int, batch: int, device: str = "cpu") -> None:
+        self._batch, self._device = batch, device
         self._waiting: dict[tuple[Tower, tuple[torch.Size, ...]], deque[_Job]] = {}
         self._sizes: dict[Tower, _Size] = {}
         self._changed = threading.Condition()
@@ -75,6 +75,10 @@ class Batcher:
         torch.get_num_threads()  # torch sets a thread up on first use, undoing the next line
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)  # attention gives many, and each slows the CPU
+        if self._device == "cuda":
+            # On a shared stream, each thread's copies would wait for the other's kernels. Every
+            # tower ends by copying to the host, so its results are complete for any stream.
+            torch.cuda.set_stream(torch.cuda.Stream())
         with torch.inference_mode():
             while taken := self._take():
                 self._run(*taken)

@@ -1,5 +1,6 @@
 """Where, in what precision and on how many threads the towers run: chosen here and only here."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import torch
 
 from thinslice.core.cores import usable_cores
 from thinslice.core.errors import SetupError
-from thinslice.runtime.hardware import gpu_problem, has_fast_bf16
+from thinslice.runtime.hardware import gpu_problem, has_fast_bf16, has_nvidia_driver
+
+log = logging.getLogger(__name__)
 
 RUNTIMES = ("auto", "torch", "torch-fp32", "onnx", "onnx-int8")
 PRECISIONS = {
@@ -81,19 +84,21 @@ class Runtime:
     def concurrency(self) -> int:
         """Enough clips in flight to keep the towers busy while others are being decoded."""
         if self.device == "cuda":
-            return max(4, self.cores)
+            return 4 * self.cores  # a batch is made of the clips that wait for the GPU
         return max(2, self.cores // 2 + 1)
 
 
 def _device(asked: str, runtime: str) -> str:
     if asked not in ("auto", "cpu", "cuda"):
         raise SetupError("device_unavailable", f"Use auto, cpu or cuda, not {asked!r}.")
-    if asked == "cpu":
-        return asked
-    if runtime.startswith("onnx"):
-        problem: str | None = f"the {runtime} runtime is for the CPU. Use --runtime auto."
-    else:
-        problem = gpu_problem()
+    on_onnx = runtime.startswith("onnx")
+    if asked == "cpu" or (asked == "auto" and on_onnx):
+        return "cpu"
+    problem = (
+        f"the {runtime} runtime is for the CPU. Use --runtime auto." if on_onnx else gpu_problem()
+    )
     if problem and asked == "cuda":
         raise SetupError("device_unavailable", f"CUDA was asked for, but {problem}")
+    if problem and has_nvidia_driver():
+        log.warning("Running on the CPU. This machine has an NVIDIA driver, but %s", problem)
     return "cpu" if problem else "cuda"

@@ -1,17 +1,23 @@
 """What this machine's CPU and GPU can really do. Needs only torch."""
 
 import ctypes
-import logging
 import os
+import shutil
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
 
-log = logging.getLogger(__name__)
-
-# cuBLAS and cuDNN allocate outside torch's allocator, and their failures have no type of their own.
-OUT_OF_MEMORY = ("out of memory", "STATUS_ALLOC_FAILED", "ALLOCATION_FAILED", "bad_alloc")
+# cuBLAS, cuDNN and cuFFT allocate outside torch's allocator, and their failures have no type of
+# their own. cuFFT reports a plan that finds no memory as an internal error.
+OUT_OF_MEMORY = (
+    "out of memory",
+    "ALLOC_FAILED",
+    "ALLOCATION_FAILED",
+    "CUFFT_INTERNAL_ERROR",
+    "bad_alloc",
+)
 M_ARENA_MAX = -8
 
 
@@ -27,11 +33,24 @@ def has_fast_bf16() -> bool:
     return allowed and bool(cpu_features().get("avx512_bf16"))
 
 
+def has_nvidia_driver() -> bool:
+    """The driver's device, or under WSL, which has none, its tool."""
+    return Path("/dev/nvidiactl").exists() or bool(shutil.which("nvidia-smi"))
+
+
 def gpu_problem() -> str | None:
     """Why no GPU can be used, and what to do about it. None if one can."""
     if not torch.cuda.is_available():
-        advice = "an NVIDIA driver for its CUDA" if torch.version.cuda else "a CUDA build of torch"
-        return f"torch {torch.__version__} finds no GPU. Install {advice}, or use --device cpu."
+        advice = (
+            f"Its CUDA {torch.version.cuda} needs an NVIDIA driver that supports it (580 or later "
+            "for CUDA 13). Update the driver"
+            if torch.version.cuda
+            else "It was built for the CPU. Install a CUDA build"
+        )
+        return (
+            f"torch {torch.__version__} finds no GPU. {advice}, or run scripts/install.py, which "
+            "picks the build for the driver. --device cpu does without a GPU."
+        )
     try:
         # A build lists a GPU that it has no kernels for, so only running some tells.
         square = torch.ones(8, 8, dtype=torch.float16, device="cuda")
@@ -43,12 +62,10 @@ def gpu_problem() -> str | None:
             if is_out_of_memory(error)
             else "Install a build of torch that supports it (an older card needs CUDA 12.6's)"
         )
-        problem = (
+        return (
             f"torch {torch.__version__} can't compute on this GPU ({cause}). "
             f"{advice}, or use --device cpu."
         )
-        log.warning("%s", problem)
-        return problem
     return None
 
 
@@ -60,10 +77,14 @@ def share_free_memory(cores: int) -> None:
         mallopt(M_ARENA_MAX, max(1, cores // 2))
 
 
-def forbid_tf32() -> None:
-    """Left alone, cuDNN rounds float32 to 10 bits of mantissa."""
+def configure_cuda() -> None:
+    """Turn off two of torch's defaults that don't suit this work."""
+    # Left alone, cuDNN rounds float32 to 10 bits of mantissa.
     torch.backends.cuda.matmul.allow_tf32 = False
     torch.backends.cudnn.allow_tf32 = False
+    # From the H100 on, torch prefers cuDNN's attention, which builds a plan for every new shape.
+    # Whisper's shapes change with each token.
+    torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 def is_out_of_memory(error: BaseException) -> bool:

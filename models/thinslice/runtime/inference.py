@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from thinslice.core.traits import Floats
 from thinslice.runtime.batching import Batcher, Item, Tower
 from thinslice.runtime.choice import Runtime
-from thinslice.runtime.hardware import forbid_tf32, share_free_memory
+from thinslice.runtime.hardware import configure_cuda, share_free_memory
 from thinslice.runtime.layers import Dense, can_pack
 
 Build = Callable[[], nn.Module]
@@ -22,9 +22,9 @@ class Inference:
         self.runtime = runtime
         share_free_memory(runtime.cores)
         if runtime.device == "cuda":
-            forbid_tf32()
+            configure_cuda()
         threads = runtime.threads if runtime.engine == "torch" else 1
-        self._batcher = Batcher(runtime.workers, threads, runtime.batch)
+        self._batcher = Batcher(runtime.workers, threads, runtime.batch, runtime.device)
         self._loaded: dict[str, Tower] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
