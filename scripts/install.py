@@ -18,6 +18,9 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 CONSTRAINTS = ROOT / "constraints.txt"
 TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+# torch's usual build is for CUDA 13. Older drivers and cards need the one for CUDA 12.6.
+USUAL_BUILD, OLDER_BUILD = "cu130", "cu126"
+USUAL_DRIVER, USUAL_CAPABILITY, OLDEST_DRIVER = 580, 7.5, 525
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 UNFINISHED = ".unfinished"  # marks an environment that was made here and never got its packages
 # What only scoring, training and the backfill import.
@@ -72,12 +75,21 @@ class Machine(NamedTuple):
         return ""
 
 
-def has_nvidia_gpu() -> bool:
-    """The driver's device, or under WSL its tool, which can be installed with no card too."""
-    if Path("/dev/nvidiactl").exists():
-        return True
+def build_for_gpu() -> "str | None":
+    """The build of torch that this machine's NVIDIA driver and cards can run, if there is one."""
     tool = shutil.which("nvidia-smi")
-    return bool(tool and b"GPU" in subprocess.run([tool, "-L"], capture_output=True).stdout)
+    if not tool:
+        return USUAL_BUILD if Path("/dev/nvidiactl").exists() else None
+    query = [tool, "--query-gpu=driver_version,compute_cap", "--format=csv,noheader"]
+    listing = subprocess.run(query, capture_output=True, text=True).stdout
+    cards = re.findall(r"^(\d+)[\d.]*, (\d+\.\d+)$", listing, re.MULTILINE)
+    if not cards:
+        return None
+    driver, capability = int(cards[0][0]), min(float(card[1]) for card in cards)
+    if driver < OLDEST_DRIVER:
+        print(f"NVIDIA's driver {driver} is too old for torch, which needs {OLDEST_DRIVER}.")
+        return None
+    return USUAL_BUILD if driver >= USUAL_DRIVER and capability >= USUAL_CAPABILITY else OLDER_BUILD
 
 
 def pip(*arguments: "str | Path") -> "list[str | Path]":
@@ -129,7 +141,12 @@ def install(options: argparse.Namespace) -> None:
 
 
 def choose_torch(build: str, index: str) -> None:
-    if build == "cuda" or (build == "auto" and has_nvidia_gpu()):
+    on_gpu = None if build == "cpu" else build_for_gpu()
+    if on_gpu == OLDER_BUILD:
+        print("Installing torch for CUDA 12.6, which this driver or card needs.", flush=True)
+        beside = f"{index.rstrip('/').rpartition('/')[0]}/{OLDER_BUILD}"
+        subprocess.run(pip("--index-url", beside, f"{torch_pin()}+{OLDER_BUILD}"), check=True)
+    if on_gpu or build == "cuda":
         return
     present = subprocess.run(pip("--no-deps", "--no-index", torch_pin()), capture_output=True)
     if present.returncode == 0:

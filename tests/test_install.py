@@ -175,3 +175,38 @@ def test_an_index_that_cannot_be_reached_is_given_up(tmp_path, usual_index, monk
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         assert not INSTALL["install_cpu_torch"](f"http://127.0.0.1:{closed.getsockname()[1]}/")
+
+
+@pytest.fixture
+def cards(tmp_path, monkeypatch):
+    """Takes what a stand-in for nvidia-smi is to print."""
+    tool = tmp_path / "tools" / "nvidia-smi"
+    tool.parent.mkdir()
+    tool.touch(0o755)
+    monkeypatch.setenv("PATH", f"{tool.parent}{os.pathsep}{os.environ['PATH']}")
+    return lambda listing: tool.write_text(f"#!/bin/sh\necho '{listing}'\n")
+
+
+@pytest.mark.parametrize(
+    ("listing", "build"),
+    [
+        ("580.65.06, 9.0", "cu130"),
+        ("550.54.15, 9.0", "cu126"),
+        ("580.65.06, 8.6\n580.65.06, 7.0", "cu126"),
+        ("515.105.01, 8.0", None),
+        ("No devices were found", None),
+    ],
+)
+def test_the_build_suits_the_driver_and_the_oldest_card(listing, build, cards):
+    cards(listing)
+    assert INSTALL["build_for_gpu"]() == build
+
+
+def test_an_older_driver_gets_its_build_from_beside_the_cpu_index(
+    cards, tmp_path, usual_index, monkeypatch
+):
+    cards("550.54.15, 9.0")
+    monkeypatch.setenv("PIP_TARGET", str(tmp_path / "site"))
+    fake_torch(tmp_path / "cu126" / "torch", f"{usual_index}+cu126")
+    INSTALL["choose_torch"]("auto", (tmp_path / "cpu").as_uri())
+    assert (tmp_path / "site" / f"torch-{usual_index}+cu126.dist-info").exists()
