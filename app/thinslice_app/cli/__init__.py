@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that help is quick."""
 
+from typing import Annotated
+
 import typer
 
 from thinslice_app.cli.doctor import doctor
@@ -16,3 +18,28 @@ app = typer.Typer(
 )
 for command in (serve, worker, predict, train, evaluate, doctor, key):
     app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        from thinslice.core.bundle import Bundle
+
+        typer.echo(f"thinslice {version('thinslice')}, bundled model {Bundle.open().id}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            help="Print the release and the bundled model's id.",
+            callback=_print_version,
+            is_eager=True,
+        ),
+    ] = False,
+) -> None:
+    pass
