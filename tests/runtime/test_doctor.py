@@ -12,6 +12,7 @@ import pytest
 from thinslice import doctor
 from thinslice.core.traits import TRAITS
 from thinslice_app.cli.doctor import lines
+from thinslice_app.store import sqlite_version
 
 # Ends the process at the first call, from Python or any library, that names an address beyond
 # loopback or looks a name up. Nothing is sent.
@@ -128,3 +129,9 @@ def test_a_runtime_that_gives_wrong_scores_fails_and_the_fastest_right_one_is_na
     assert not found.ok
     assert "onnx-int8 on cpu gives wrong scores" in found.advice[0]
     assert found.advice[1].endswith("--device cpu --runtime onnx.")
+
+
+def test_a_sqlite_with_the_wal_reset_bug_is_named():
+    for affected in "3.40.1", "3.44.5", "3.45.9", "3.50.6", "3.51.2":
+        assert f"SQLite {affected} has" in sqlite_version.warning(affected)
+    assert not any(map(sqlite_version.warning, ["3.44.6", "3.50.7", "3.51.3", "3.52.0"]))

@@ -29,6 +29,7 @@ def doctor(
     Exits with 1 if the chosen runtime fails or gives wrong scores.
     """
     from thinslice.doctor import diagnose, fill_caches
+    from thinslice_app.store import sqlite_version
 
     with reported():
         asked = read_settings(model=model, encoders=encoders, device=device, runtime=runtime)
@@ -42,6 +43,9 @@ def doctor(
         found = diagnose(
             asked.model, device=asked.device, runtime=asked.runtime, encoders=asked.encoders
         )
+    found.system["sqlite"] = sqlite_version.VERSION
+    if not asked.database_url and (warning := sqlite_version.warning()):
+        found.advice.append(warning)
     typer.echo(found.model_dump_json(indent=2) if as_json else "\n".join(lines(found)))
     raise typer.Exit(0 if found.ok else 1)
 
