@@ -25,8 +25,8 @@ PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 UNFINISHED = ".unfinished"  # marks an environment that was made here and never got its packages
 # What only scoring, training and the backfill import.
 NOT_FOR_THE_API = frozenset(
-    """dlib-bin face_recognition_models huggingface-hub onnx onnxruntime pyarrow scikit-learn
-    silero-vad tokenizers torch transformers""".split()  # noqa: SIM905
+    """dlib-bin face_recognition_models huggingface-hub onnx onnxruntime onnxscript pyarrow
+    scikit-learn silero-vad tokenizers torch transformers""".split()  # noqa: SIM905
 )
 
 

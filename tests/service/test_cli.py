@@ -2,9 +2,11 @@ import subprocess
 import sys
 
 import pytest
-from harness.server import environment
+import yaml
+from harness.server import ROOT, environment
 from typer.testing import CliRunner
 
+from thinslice.core.bundle import Bundle
 from thinslice_app.cli import app
 
 
@@ -20,6 +22,12 @@ def test_help_imports_nothing_heavy():
     assert all(name in run.stdout for name in ("serve", "worker", "predict", "train", "evaluate"))
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert not imported & {"torch", "numpy", "fastapi", "pydantic", "sqlalchemy"}
+
+
+def test_the_version_names_the_release_that_is_cited_and_the_bundled_model():
+    cited = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())["version"]
+    printed = CliRunner().invoke(app, ["--version"]).stdout
+    assert printed == f"thinslice {cited}, bundled model {Bundle.open().id}\n"
 
 
 def test_asking_for_a_gpu_that_is_not_there_fails_at_the_start(new_server):
