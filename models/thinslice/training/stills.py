@@ -1,27 +1,23 @@
 """A row of stills, made to look like a decoded clip."""
 
-import threading
-
 import numpy as np
 
 from thinslice.core.features import Portrait, Utterance, Word
 from thinslice.core.traits import Pixels
-from thinslice.faces.crop import SCENE_HEIGHT, cut_views
-from thinslice.faces.detect import find_faces
+from thinslice.faces.crop import cut_views
+from thinslice.faces.detector import largest_face
 from thinslice.speech.transcripts import normalise
 from thinslice.training.rows import Stills
 
 SECONDS = 15.3  # the length of every First Impressions clip
-_detector = threading.Lock()
 
 
 def portraits_of(pictures: list[Pixels]) -> list[Portrait]:
     """The stills that show a face, spaced evenly over the clip."""
     found = []
     for picture in pictures:
-        with _detector:
-            faces = find_faces(picture, 1.5 * SCENE_HEIGHT / len(picture))
-        if faces and (views := cut_views(picture, faces[0])).face is not None:
+        face = largest_face(picture)
+        if face and (views := cut_views(picture, face)).face is not None:
             found.append(views)
     return [Portrait((i + 0.5) * SECONDS / len(found), views) for i, views in enumerate(found)]
 
