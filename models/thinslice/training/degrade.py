@@ -8,7 +8,9 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from thinslice.core.features import Views
 from thinslice.core.traits import Pixels
+from thinslice.training.reframe import FRAMINGS
 
 Random = np.random.Generator
 LEAD_IN = 9  # frames
@@ -27,12 +29,15 @@ PHRASES = (
 )
 
 
-def degrade(picture: Pixels, kind: str, random: Random) -> Pixels:
-    """The picture as one of `KINDS` would have left it, at about a video's resolution."""
-    image = Image.fromarray(picture)
+def degrade(views: Views, kind: str, random: Random) -> Pixels:
+    """The scene as one of `KINDS` would have left it, at about a video's resolution."""
+    assert views.scene is not None and views.box is not None
+    if kind in FRAMINGS:
+        return FRAMINGS[kind](views.scene, views.box, random)
+    image = Image.fromarray(views.scene)
     scale = random.uniform(1.2, 1.8)
     image = image.resize((2 * round(image.width * scale / 2), 2 * round(image.height * scale / 2)))
-    return np.asarray(KINDS[kind](image, random).resize(picture.shape[1::-1]))
+    return np.asarray(DAMAGES[kind](image, random).resize(views.scene.shape[1::-1]))
 
 
 def _compress(image: Image.Image, random: Random) -> Image.Image:
@@ -98,7 +103,7 @@ def _tilt(image: Image.Image, random: Random) -> Image.Image:
     return frame.crop((side, 0, side + image.width, image.height))
 
 
-KINDS: dict[str, Callable[[Image.Image, Random], Image.Image]] = {
+DAMAGES: dict[str, Callable[[Image.Image, Random], Image.Image]] = {
     "compression": _compress,
     "darkness": _darken,
     "colour": _recolour,
@@ -107,6 +112,7 @@ KINDS: dict[str, Callable[[Image.Image, Random], Image.Image]] = {
     "gloom": partial(_caption, phrases=GLOOMY),  # what these share would average out among the rest
     "dimness": _dim,
 }
+KINDS = (*DAMAGES, *FRAMINGS)
 
 
 def _relit(image: Image.Image, gains: float | np.ndarray, gamma: float) -> Image.Image:

@@ -15,7 +15,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from thinslice.core.errors import DecoderKilled, FileUnavailable, InputError
-from thinslice.core.features import PREPROCESSING, EncodedClip, Portrait, Series, Word
+from thinslice.core.features import EncodedClip, Portrait, Series, Word
 from thinslice.core.limits import Limits
 from thinslice.core.recipes import Recipe
 from thinslice.core.traits import PICTURED, Floats, Pixels
@@ -30,8 +30,11 @@ from thinslice.training.stills import SECONDS, portraits_of, utterance_of
 
 T = TypeVar("T")
 Item = TypeVar("Item")
-TIMING = f"timing-{PREPROCESSING}"
-TWINS = 2800  # at most, shared among the kinds of degradation
+# Names the cache's entries. Raise it when finding or cutting faces, or degrading, changes a feature
+# at all. `PREPROCESSING` rises only for a change so large that trained models must be refused.
+REVISION = 2
+TIMING = f"timing-{REVISION}"
+TWINS = 300  # at most, of each kind of degradation
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class Encoding:
         self.recipe, self.cache, self.progress = recipe, cache, progress
         self._runtime = runtime
         self._kinds = {
-            n: f"{stream.fingerprint}-{runtime.name}" for n, stream in recipe.streams.items()
+            name: f"{stream.fingerprint}-{runtime.name}-{REVISION}"
+            for name, stream in recipe.streams.items()
         }
         # What a video's features depend on beside each stream's own encoder.
         decoding = f"{recipe.frames} {recipe.recogniser} {runtime.name} {version('thinslice')}"
@@ -86,10 +90,9 @@ class Encoding:
     def shifts(self, rows: Sequence[Row]) -> dict[str, dict[str, Floats]]:
         """For each picture stream and kind of degradation, how a sample's vectors move, as rows."""
         people = sorted({row.source: row for row in rows}.values(), key=lambda row: row.digest)
-        each = TWINS // len(KINDS)
         kinds: dict[int, list[str]] = defaultdict(list)
-        for index, (turn, kind) in product(range(min(each, len(people))), enumerate(KINDS)):
-            kinds[(turn * each + index) % len(people)].append(kind)
+        for index, (turn, kind) in product(range(min(TWINS, len(people))), enumerate(KINDS)):
+            kinds[(turn * TWINS + index) % len(people)].append(kind)
         twins = self._each(
             "Encoding degraded copies", lambda n: self._twins(people[n], kinds[n]), list(kinds)
         )
@@ -166,8 +169,7 @@ class Encoding:
 
         def encode(kind: str) -> dict[str, Series]:
             random = np.random.default_rng([int(row.digest, 16), *kind.encode()])
-            scenes = [each.views.scene for each in portraits()[:1] if each.views.scene is not None]
-            worse = portraits_of([degrade(scene, kind, random) for scene in scenes])
+            worse = portraits_of([degrade(each.views, kind, random) for each in portraits()[:1]])
             # The first portrait's own vector is the first of the row's series.
             before = self._attempt(row)
             assert isinstance(before, EncodedClip)
