@@ -3,7 +3,7 @@ info:
   title: thinslice
   description: Apparent Big Five personality from short video. The scores are first impressions, unfit
     for deciding about a person. `GET /v1/model` gives the model's terms.
-  version: 0.2.1
+  version: 0.3.0
 paths:
   /v1/predictions:
     post:
@@ -7048,11 +7048,20 @@ components:
           type: string
           title: Terms
           description: What the model, and each domain adapted from it, is fit for.
+        vector:
+          type: string
+          enum:
+          - neutral
+          - unaudited
+          title: Vector
+          description: '`neutral` if profiles'' vectors leave out the difference between the perceived
+            genders. `unaudited` if the model was trained with no such column, so they may reveal it.'
       additionalProperties: true
       type: object
       required:
       - id
       - terms
+      - vector
       title: ModelCard
       description: The base model's card. Its other keys are whatever `thinslice evaluate` wrote.
     ModelList:

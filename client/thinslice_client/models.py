@@ -227,6 +227,9 @@ class ModelCard(WireModel):
     terms: str
     """What the model, and each domain adapted from it, is fit for."""
 
+    vector: str
+    """`neutral` if profiles' vectors leave out the difference between the perceived genders. `unaudited` if the model was trained with no such column, so they may reveal it. Such as `neutral`, `unaudited`."""
+
 
 class ModelList(WireModel):
     items: list[Model]

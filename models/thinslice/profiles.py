@@ -12,13 +12,12 @@ from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Features
 from thinslice.core.formats import FORMAT, Stored, check_format, check_model
 from thinslice.core.head import EMBEDDING, Head, ScoresOnly, TraitScore, corrected, design
-from thinslice.core.population import Distribution, summarise_quantiles
+from thinslice.core.population import Distribution
 from thinslice.core.reading import Reading
 from thinslice.core.traits import TRAITS, Floats
+from thinslice.core.vector import VectorSpace
 
 NARROWEST = 1e-3  # keeps a clip's weight finite, and small enough to subtract again
-LEAST_DEVIATION = 0.01  # a trait that varies less than this in a domain says nothing of a person
-CORRELATION_RIDGE = 0.03  # keeps whitening from blowing up directions in which scores hardly vary
 PRIOR_CLIPS = 0.5  # a vector is shrunk as if by this many whole clips of an average person
 
 Exclusion = Literal[
@@ -150,7 +149,7 @@ class ProfileClip(Stored):
 @dataclass(frozen=True)
 class Profile:
     traits: dict[str, TraitScore]
-    vector: list[float]  # the scores, centred and whitened, and shrunk where clips are few or thin
+    vector: list[float]  # see `core.vector`; shrunk toward zero where clips are few or thin
     clips: int
     other_model_clips: int  # of those, how many another base model read
     estimated_clips: int  # how many this head could not score exactly
@@ -189,8 +188,11 @@ class Profiler:
         covariance = head.score_covariance
         if covariance is None:
             covariance = population.score_covariance(self._weights)
-        self._centre, deviations = summarise_quantiles(head.quantiles)
-        self._whitener = _whitener(covariance) / np.maximum(deviations, LEAST_DEVIATION)
+        # Perceived gender moves the scores another way where they are found without an embedding.
+        self._space, self._scores_only_space = (
+            VectorSpace.of(bundle, head.quantiles, covariance, weights)
+            for weights in (self._weights, self._scores_only.weights)
+        )
 
     def counts(self, clip: ProfileClip) -> bool:
         """Whether the clip is on this head's scale. Models trained on other labels don't pool."""
@@ -226,13 +228,14 @@ class Profiler:
         half_widths = np.hypot(half_widths, blind_share * self._scores_only.lost)
 
         whole_clips = (sums[0] * self._whole_clip**2).mean(1, keepdims=True)
-        shrunk = (means - self._centre) * whole_clips / (whole_clips + PRIOR_CLIPS)
+        exact, rough = self._space.vectors(means), self._scores_only_space.vectors(means)
+        vectors = exact + blind_share.mean(1, keepdims=True) * (rough - exact)
+        vectors *= whole_clips / (whole_clips + PRIOR_CLIPS)
         other_model = [clip.model_id != self.head.model_id for clip in clips]
         estimated = (bases == Basis.EARLIER_RESULT) | (blind & self._scores_only.lost.any())
         counts = np.add.reduceat([other_model, estimated], starts, axis=1, dtype=int)
         traits = self.head.describe_many(means, half_widths)
-        vectors = (shrunk @ self._whitener.T).tolist()
-        return list(map(Profile, traits, vectors, sizes, *counts.tolist()))
+        return list(map(Profile, traits, vectors.tolist(), sizes, *counts.tolist()))
 
     def _basis(self, clip: ProfileClip) -> Basis:
         if clip.label_set is None:
@@ -256,12 +259,3 @@ class Profiler:
         half_widths = np.array([clip.half_widths for clip in clips])
         stretch = np.where(as_given, 1, self.head.stretch)
         return np.where(as_given, kept, scores), half_widths * stretch
-
-
-def _whitener(covariance: Floats) -> Floats:
-    """ZCA whitening of standardised scores, which leaves each number closest to its own trait."""
-    deviations = np.sqrt(np.maximum(np.diag(covariance), LEAST_DEVIATION**2))
-    correlation = covariance / np.outer(deviations, deviations)
-    np.fill_diagonal(correlation, 1)
-    variances, axes = np.linalg.eigh(correlation)
-    return axes / np.sqrt(np.maximum(variances, 0) + CORRELATION_RIDGE) @ axes.T

@@ -1,8 +1,9 @@
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from thinslice.core.manifest import Manifest
 from thinslice_app.infra.names import Text
 
 TERMS = "What the model, and each domain adapted from it, is fit for."
@@ -16,6 +17,15 @@ class ModelCard(BaseModel):
 
     id: str
     terms: str = Field(description=TERMS)
+    vector: Literal["neutral", "unaudited"] = Field(
+        description="`neutral` if profiles' vectors leave out the difference between the perceived "
+        "genders. `unaudited` if the model was trained with no such column, so they may reveal it."
+    )
+
+    @classmethod
+    def of(cls, manifest: Manifest, card: dict[str, Any]) -> "ModelCard":
+        about = {"id": manifest.id, "terms": manifest.terms, "vector": manifest.vector}
+        return cls.model_validate(card | about)
 
 
 class ModelState(StrEnum):

@@ -1,6 +1,6 @@
 """`model.json`: everything about a trained model but its weights."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -12,7 +12,7 @@ FIRST_IMPRESSIONS = "first-impressions-v2"
 
 
 class Calibration(BaseModel):
-    """Each list has one number for each trait."""
+    """What the training clips were like. The innermost lists have a number for each trait."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -21,6 +21,10 @@ class Calibration(BaseModel):
     mean_labels: list[float]
     quantiles: list[list[float]]  # percentiles 0 to 100 of the cross-validated scores
     score_covariance: list[list[float]] | None = None  # of those scores; format 1 has none
+    # Formats 1 and 2 have neither of these.
+    label_quantiles: list[list[float]] | None = None  # percentiles 0 to 100 of the labels
+    # Each perceived gender's mean head input (see `core.head.design`), less the commonest one's.
+    gender_gaps: list[list[float]] = []
 
 
 class Manifest(BaseModel):
@@ -41,6 +45,11 @@ class Manifest(BaseModel):
     whole_videos: bool  # false if any training row was stills
     calibration: Calibration
     cross_validated_groups: dict[str, Any] = {}
+
+    @property
+    def vector(self) -> Literal["neutral", "unaudited"]:
+        """Whether profiles' vectors are made neutral to perceived gender."""
+        return "neutral" if self.calibration.gender_gaps else "unaudited"
 
     @model_validator(mode="before")
     @classmethod

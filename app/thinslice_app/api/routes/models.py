@@ -21,13 +21,12 @@ def get_model(state: State) -> ModelCard:
     with state.ctx.db.read() as conn:
         if not state.loading and (model_id := fleet.serving_model(conn)):
             recorded = models.get(conn, model_id)
-            about = {"id": recorded.id, "terms": recorded.manifest.terms}
-            return ModelCard.model_validate(recorded.card | about)
+            return ModelCard.of(recorded.manifest, recorded.card)
     try:
         bundle = Bundle.open(state.ctx.settings.model)
     except SetupError:
         raise not_ready("No worker has run yet. Start one with `thinslice worker`.") from None
-    return ModelCard.model_validate(bundle.card | {"id": bundle.id, "terms": bundle.terms})
+    return ModelCard.of(bundle.manifest, bundle.card)
 
 
 @router.get("/models", dependencies=needs(*Scope))
