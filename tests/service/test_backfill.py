@@ -13,9 +13,11 @@ from harness.server import ROOT, environment, scores_of, shots, unique, until
 from pyarrow import parquet
 from typer.testing import CliRunner
 
+from thinslice.core.cells import from_text
 from thinslice.core.errors import InputError
 from thinslice_app.cli import app
 from thinslice_app.cli.backfill import run
+from thinslice_app.cli.backfill.entries import Entry
 from thinslice_app.cli.backfill.manifest import read_manifest
 
 
@@ -167,6 +169,43 @@ def test_a_fault_of_the_whole_run_stops_it_and_a_signature_is_never_shown(
     refused = predict("--manifest", "m.csv", "--server", on_sqlite.url, "--out", "b.csv", "--json")
     assert rows_of(tmp_path / "b.csv")[0]["error"] == "source_not_allowed"
     assert "s3cret" not in refused.output + (tmp_path / "b.csv").read_text()
+
+
+def test_addresses_differ_by_their_queries_and_not_by_their_signatures():
+    def entry(query):
+        return Entry.of(f"https://host/get?{query}")
+
+    assert entry("id=1").key != entry("id=2").key
+    assert entry("token=a").key != entry("token=b").key
+    for signed in ("X-Amz-Date=2&X-Amz-Signature=b&id=1", "id=1&sv=1&se=2&sig=c"):
+        assert entry(signed).key == entry("id=1").key
+    assert "s3cret" not in entry("token=s3cret").name
+
+
+ODD_IDS = ["04oq2yrBwMg", "-04oq2yrBwM", "17", "007", "1e5", "=1+1", "'q", "'007", "Mar-1", "1/2"]
+
+
+def test_an_output_is_a_manifest_again_and_one_of_the_last_release_resumes(predict, tmp_path):
+    (tmp_path / "001.mp4").write_bytes(clip())
+    lines = [json.dumps({"video": "001.mp4", "subject": id, "reference": id}) for id in ODD_IDS]
+    (tmp_path / "m.jsonl").write_text("\n".join(lines))
+    predict("--manifest", "m.jsonl", "--out", (out := tmp_path / "out.csv"))
+    rows = rows_of(out)
+    assert {row["subject"] for row in rows} & set(ODD_IDS) >= {"04oq2yrBwMg", "17", "'q"}
+    assert {(row["video"], row["path"][0]) for row in rows} == {("001.mp4", "/")}
+    again = {(each.subject, each.reference) for each in read_manifest(out, print)}
+    assert again == {(id, id) for id in ODD_IDS}
+
+    def as_released(text):
+        return text if text[0].isalpha() and text != "Mar-1" else f"'{text}"
+
+    with out.open("w", newline="") as file:
+        (writer := csv.DictWriter(file, rows[0])).writeheader()
+        for row in rows:
+            names = ("video", "path", "id", "subject", "reference", "filename")
+            writer.writerow(row | {name: as_released(from_text(row[name])) for name in names})
+    assert "0 scored" in predict("--manifest", "m.jsonl", "--out", out).stderr
+    assert rows_of(out) == rows
 
 
 def workbook(path):

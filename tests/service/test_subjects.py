@@ -9,10 +9,8 @@ import numpy as np
 import pytest
 from harness.cheap import PEOPLE, clip
 from harness.server import code_of, scores_of, shots, unique, until
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from thinslice_app.infra.tables import as_text
+from thinslice.core.cells import from_text
 
 
 def width(reply):
@@ -195,7 +193,7 @@ def test_ids_stay_text_in_paths_lookups_and_exports(service):
     lines = [json.loads(line) for line in export().text.splitlines()]
     assert lines == sorted(found["items"], key=lambda item: item["id"])
     rows = list(csv.DictReader(io.StringIO(export(format="csv").content.decode("utf-8-sig"))))
-    assert [row["id"].removeprefix("'") for row in rows] == sorted(ODD_IDS)
+    assert [from_text(row["id"]) for row in rows] == sorted(ODD_IDS)
     assert {"'=1+1", "'007", "'Mar-1", "export"} <= {row["id"] for row in rows}
     assert float(rows[0]["openness_low"]) == lines[0]["traits"]["openness"]["low"]
     recent = export(updated_since=found["items"][-2]["updated_at"]).text.splitlines()
@@ -209,14 +207,6 @@ def test_ids_stay_text_in_paths_lookups_and_exports(service):
     assert first["items"] + rest["items"] == lines
 
 
-@settings(derandomize=True)
-@given(st.text(min_size=1))
-def test_a_cell_never_starts_a_formula_and_gives_its_text_back(text):
-    cell = as_text(text)
-    assert cell[0] == "'" or cell[0].isalpha()
-    assert cell.removeprefix("'") == text
-
-
-@pytest.mark.parametrize("subject", [".", "..", "x" * 201, "a\nb"])
+@pytest.mark.parametrize("subject", [".", " .. ", " ", "x" * 201, "a\nb"])
 def test_a_subject_that_no_url_could_name_is_refused(on_sqlite, subject):
     assert code_of(on_sqlite.post_clip(clip(), subject=subject)) == (422, "invalid_request")

@@ -3,15 +3,11 @@
 import unicodedata
 from typing import Annotated
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, StringConstraints, TypeAdapter, WithJsonSchema
+
+from thinslice.core.subjects import subject_id
 
 NO_CONTROLS = r"^[^\x00-\x1f\x7f]+$"
-
-
-def _reachable(subject: str) -> str:
-    if subject in (".", ".."):
-        raise ValueError("a subject can't be `.` or `..`, as clients drop those from a URL")
-    return subject
 
 
 def base_name(path: str) -> str:
@@ -24,4 +20,6 @@ DomainName = Annotated[
     str, StringConstraints(max_length=64, pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")
 ]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=NO_CONTROLS)]
-SubjectId = Annotated[Text, AfterValidator(_reachable)]
+SubjectId = Annotated[
+    str, AfterValidator(subject_id), WithJsonSchema(TypeAdapter(Text).json_schema())
+]

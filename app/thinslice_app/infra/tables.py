@@ -2,25 +2,15 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from thinslice.core.cells import as_text
+
 T = TypeVar("T")
-
-MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-CONVERTED = re.compile(rf"(true|false)\s*$|({MONTHS})[a-z]*[\s./-]*\d", re.IGNORECASE)
-
-
-def as_text(cell: str) -> str:
-    """Put an apostrophe before what a spreadsheet could take for a formula, a number or a date.
-
-    That includes any cell that starts with one, so removing one always gives the text back.
-    """
-    return cell if not cell or (cell[0].isalpha() and not CONVERTED.match(cell)) else f"'{cell}"
 
 
 def as_cell(value: Any) -> Any:

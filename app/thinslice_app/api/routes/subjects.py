@@ -2,16 +2,18 @@ from datetime import datetime
 from functools import partial
 from typing import Annotated
 
-from fastapi import Depends, Query, Response
+from fastapi import Depends, Path, Query, Response
 from fastapi.responses import StreamingResponse
+from pydantic import AfterValidator
 
+from thinslice.core.subjects import stored_id
 from thinslice_app.api.errors import problems
 from thinslice_app.api.exports import EXPORT, Format, export
-from thinslice_app.api.parameters import Ctx, Id, Paging, State, seconds
+from thinslice_app.api.parameters import Ctx, Paging, State, seconds
 from thinslice_app.api.routing import needs, new_router
 from thinslice_app.api.waiting import DELETION_REPLIES, deleting
 from thinslice_app.infra.keys import Scope
-from thinslice_app.infra.names import DomainName
+from thinslice_app.infra.names import DomainName, Text
 from thinslice_app.subjects import erasure
 from thinslice_app.subjects.export import COLUMNS, flat
 from thinslice_app.subjects.schemas import (
@@ -36,6 +38,7 @@ Service = Annotated[Subjects, Depends(_subjects)]
 Since = Annotated[
     datetime | None, Query(description="Only subjects changed at or after this time.")
 ]
+InPath = Annotated[Text, AfterValidator(stored_id), Path()]
 InDomain = Annotated[DomainName | None, Query(description="Leave out for the base model.")]
 
 
@@ -47,7 +50,7 @@ def list_subjects(
 
 
 @router.get("/subjects/{id:path}", dependencies=READS, responses=problems(404))
-def get_subject(service: Service, id: Id, domain: InDomain = None) -> Subject:
+def get_subject(service: Service, id: InPath, domain: InDomain = None) -> Subject:
     """A person's traits over all their clips."""
     return service.get(id, domain)
 
@@ -58,7 +61,7 @@ def get_subject(service: Service, id: Id, domain: InDomain = None) -> Subject:
     dependencies=needs(Scope.ERASE),
     responses=DELETION_REPLIES,
 )
-async def erase_subject(ctx: Ctx, id: Id) -> Response:
+async def erase_subject(ctx: Ctx, id: InPath) -> Response:
     """Erase a person's predictions, profiles and clips in domains, and refit those domains."""
     return await deleting(ctx, erasure.erase, "subject", id)
 

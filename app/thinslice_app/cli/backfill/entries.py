@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from thinslice.core.errors import InputError
+from thinslice.core.subjects import stored_id
+from thinslice_app.infra.signatures import unsigned
 
 ADDRESS = re.compile(r"(s3|file|https?)://", re.IGNORECASE)
+WEB_ADDRESS = re.compile(r"(?is)(?P<scheme>https?://)([^/?]*@)?(?P<place>[^?]*)(?P<query>.*)")
 # A file with one of these is meant as a video, so it is a failure if it isn't one.
 SUFFIXES = frozenset(
     f".{name}"
@@ -45,7 +48,7 @@ class Entry:
         reference: str | None = None,
     ) -> "Entry":
         location = video if ADDRESS.match(video) else str((folder / video).absolute())
-        return cls(video, location, subject, reference)
+        return cls(video, location, subject and stored_id(subject), reference)
 
     @property
     def file(self) -> Path | None:
@@ -58,10 +61,13 @@ class Entry:
 
     @property
     def path(self) -> str:
-        """The same from any working folder. An address loses its query, which may sign it."""
+        """The same from any working folder. A query may hold a secret, so only its digest shows."""
         if self.file:
             return printable(os.path.normpath(self.location))
-        return re.sub(r"(?i)^(https?://)(?:[^/]*@)?([^?#]*).*", r"\1\2", self.location)
+        if not (web := WEB_ADDRESS.fullmatch(unsigned(self.location))):
+            return self.location
+        query = f"?query-{key_of(web['query']).hex()[:16]}" if web["query"] else ""
+        return web["scheme"] + web["place"] + query
 
     @property
     def key(self) -> bytes:

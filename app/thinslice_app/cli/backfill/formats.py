@@ -11,6 +11,8 @@ from typing import IO, Any, Protocol
 from pydantic import ConfigDict, create_model
 from pydantic_core import to_json
 
+from thinslice.core.cells import from_text
+from thinslice.core.subjects import stored_id
 from thinslice_app.infra.tables import csv_lines
 from thinslice_app.predictions import export
 
@@ -35,7 +37,15 @@ ROW_GROUP = 10_000
 
 def _typed(cells: Any) -> Row:
     """Raises ValueError for a row that isn't one of ours."""
-    return vars(StoredRow.model_validate(cells))
+    row = vars(StoredRow.model_validate(cells))
+    return row | {"subject": row["subject"] and stored_id(row["subject"])}
+
+
+def _unmarked(row: dict[str, str]) -> dict[str, str | None]:
+    """Release 0.2 marked every cell that didn't start with a letter, and so each row's id."""
+    if from_text(row["id"]).startswith("'"):
+        return {name: cell.removeprefix("'") or None for name, cell in row.items()}
+    return {name: from_text(cell) or None for name, cell in row.items()}
 
 
 class Appendable(Protocol):
@@ -63,8 +73,7 @@ class Csv:
             for cells in rows:
                 if len(cells) < len(header) and not file.peek(1):  # cut at a break inside a name
                     return
-                pairs = zip(header, cells, strict=True)
-                yield _typed({name: cell.removeprefix("'") or None for name, cell in pairs})
+                yield _typed(_unmarked(dict(zip(header, cells, strict=True))))
 
 
 class JsonLines:

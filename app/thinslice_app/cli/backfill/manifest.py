@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 from python_calamine import CalamineError, CalamineWorkbook
 
+from thinslice.core.cells import from_text
 from thinslice.core.errors import InputError
 from thinslice.labels.files import decode
 from thinslice.labels.grid import tidy
@@ -64,7 +65,7 @@ def _rows(data: bytes) -> Rows:
     def known_headings(delimiter: str) -> int:
         return len({*VIDEO, *FIELDS} & set(_headings(next(filter(any, rows(delimiter)), []))))
 
-    return rows(max(DELIMITERS, key=known_headings))
+    return ([*map(from_text, row)] for row in rows(max(DELIMITERS, key=known_headings)))
 
 
 def _json_rows(lines: list[str]) -> Rows:
