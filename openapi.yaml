@@ -392,10 +392,10 @@ paths:
         required: false
         schema:
           anyOf:
-          - type: string
+          - maxLength: 200
             minLength: 1
-            maxLength: 200
             pattern: ^[^\x00-\x1f\x7f]+$
+            type: string
           - type: 'null'
           title: Subject
       - name: reference
@@ -702,10 +702,10 @@ paths:
         required: false
         schema:
           anyOf:
-          - type: string
+          - maxLength: 200
             minLength: 1
-            maxLength: 200
             pattern: ^[^\x00-\x1f\x7f]+$
+            type: string
           - type: 'null'
           title: Subject
       - name: reference

@@ -1,6 +1,6 @@
-"""The slowest upload while transcripts expire and people are erased in a large SQLite file.
+"""The slowest upload while transcripts expire and people are erased in an SQLite file.
 
-python -m benchmarks.upkeep
+python -m benchmarks.upkeep [--megabytes 100]
 """
 
 import argparse
@@ -21,7 +21,7 @@ from thinslice_app.store.database import Database, database_url
 from thinslice_app.store.predictions import FileRow
 
 EXPIRING = 0.05  # the share of transcripts that are past their time
-ERASED = 5
+ERASED = 3
 AUTO = predictions.ProfileChoice.AUTO
 TRANSCRIPT = {"words": [{"text": "word", "start": 1.0, "end": 1.5, "box": None}] * 120, "faces": []}
 
@@ -56,7 +56,7 @@ def erase(server: Server) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--megabytes", type=int, default=100)
     megabytes = parser.parse_args().megabytes
     with tempfile.TemporaryDirectory() as name:
         model = make_model(Path(name) / "model", "no-op")
@@ -64,7 +64,7 @@ def main() -> None:
             prediction_id = server.start().predict(clip())["id"]
             server.kill()
             count = grow(server.data, prediction_id, megabytes)
-            server.start(ready=False, worker=False, max_queue=10**6)  # expiry begins at once
+            server.start(ready=False, worker=False, max_queue=10**6, vacuum_wait_seconds=5)
             times = []
             with ThreadPoolExecutor(1) as threads:
                 erasing = threads.submit(erase, server)

@@ -45,6 +45,7 @@ def test_alignment_expires_from_the_disk_and_the_scores_stay(new_server):
             return conn.execute("SELECT count(*) FROM workflow_status").fetchone()[0]
 
     until(lambda: history() == 0)
+    assert server.log.count("Vacuumed") <= 1  # the one that follows a migration
 
 
 def test_expired_predictions_go_and_their_profile_stays_until_it_is_erased(new_server):

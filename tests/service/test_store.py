@@ -5,7 +5,6 @@ import random
 import re
 import sqlite3
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -20,13 +19,12 @@ from thinslice.core.errors import SetupError
 from thinslice_app import store
 from thinslice_app.infra.settings import Settings
 from thinslice_app.jobs.signals import Signals
-from thinslice_app.store import domains, jobs, predictions, properties
-from thinslice_app.store.database import TRUSTED_SECONDS, Database, database_url, stamp
+from thinslice_app.store import database, domains, jobs, predictions, properties, vacuum
+from thinslice_app.store.database import Database, database_url, stamp
 from thinslice_app.store.jobs import JobRow, Kind, Lane, Status
 from thinslice_app.store.migrate import migrate
 from thinslice_app.store.predictions import FileRow, Filter
 from thinslice_app.store.schema import metadata
-from thinslice_app.store.scrub import Scrubber
 
 ONLY_SQLITE = pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 ONLY_POSTGRES = pytest.mark.parametrize("db", ["postgres"], indirect=True)
@@ -64,7 +62,6 @@ def test_a_connection_that_died_while_idle_is_replaced(db):
         with db.read() as idle:
             backend = idle.scalar(sa.text("SELECT pg_backend_pid()"))
         other.execute(sa.select(sa.func.pg_terminate_backend(backend, 5000)))
-    time.sleep(2 * TRUSTED_SECONDS)
     with db.read() as conn:
         assert conn.scalar(sa.text("SELECT pg_backend_pid()")) != backend
 
@@ -119,7 +116,7 @@ def test_a_filtered_page_costs_about_as_much_as_an_unfiltered_one(db):
 def test_rows_that_sqlite_has_moved_leave_no_copy_while_others_go_on_writing(db, tmp_path):
     table, dice, stop = properties.table, random.Random(0), threading.Event()
     names = [f"person-{dice.getrandbits(64):016x}" for _ in range(3000)]
-    kept, scrubber = names[1::2], Scrubber(db.url.database)
+    kept = names[1::2]
 
     def resize(conn, name):  # rows that grow split their pages
         conn.execute(table.update().filter_by(name=name).values(value="x" * dice.randrange(900)))
@@ -145,7 +142,8 @@ def test_rows_that_sqlite_has_moved_leave_no_copy_while_others_go_on_writing(db,
     with ThreadPoolExecutor(1) as threads:
         writing = threads.submit(keep_writing)
         try:
-            until(scrubber.scrub)
+            vacuum.rewrite(db)
+            until(lambda: vacuum.truncate_log(db))
         finally:
             stop.set()
     writing.result()
@@ -155,18 +153,18 @@ def test_rows_that_sqlite_has_moved_leave_no_copy_while_others_go_on_writing(db,
     assert on_disk() == set(kept)
     with closing(sqlite3.connect(db.url.database)) as conn:
         assert conn.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        assert conn.execute("PRAGMA freelist_count").fetchone()[0]  # it was never rewritten
 
 
-def test_a_file_that_an_operator_has_set_to_shrink_is_scrubbed_unharmed(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "db", isolation_level=None)) as conn:
-        conn.executescript(
-            "PRAGMA page_size = 512; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; "
-            "CREATE TABLE names (name)"
-        )
-        conn.execute(
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 5000) "
-            "INSERT INTO names SELECT printf('%050d', i) FROM n"
-        )
-        assert Scrubber(str(tmp_path / "db")).scrub()
-        assert conn.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+@ONLY_SQLITE
+def test_a_start_waits_for_as_long_as_another_process_migrates_and_says_why(
+    db, caplog, monkeypatch
+):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0.1)
+    starting = [Database(db.url) for _ in range(2)]
+    with ThreadPoolExecutor(2) as threads:
+        with db.write():
+            ids = threads.map(migrate, starting)
+            until(lambda: caplog.text.count("another process is migrating") == 2)
+        assert set(ids) == {migrate(db)}
+    for each in starting:
+        each.engine.dispose()

@@ -1,29 +1,22 @@
-"""Seeing a deletion through: its videos, workers' copies of them, and SQLite's files."""
+"""Recording a deletion in the write that makes it. `finisher` then sees it through."""
 
-import threading
 import time
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from functools import partial
 
 from thinslice_app.infra.ids import new_id
-from thinslice_app.infra.problems import StorageUnavailableError
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.schemas import Deletion
-from thinslice_app.jobs.videos import empty_trash
-from thinslice_app.store import deletions, erasures, videos
+from thinslice_app.store import deletions, erasures, properties, videos
 from thinslice_app.store.database import Connection, after_commit
 from thinslice_app.store.deletions import DeletionRow
 from thinslice_app.store.erasures import Named
 from thinslice_app.store.jobs import JobRow
-from thinslice_app.store.scrub import Scrubber
 
 ASKED, PASSED = "deletion asked", "deletions passed"  # signals
 RETRY_SECONDS = 1.0
-# How many times as long as a pass took the next one waits, with a request behind it and without.
-REST, IDLE_REST = 2, 50
 REMEMBERED_SECONDS = 7 * 86_400.0
-
+SCRUB_WANTED = "scrub wanted since"  # a property
 
 Target = tuple[Named, str]  # what a request asked to delete: its kind, and its name
 
@@ -67,9 +60,19 @@ def _digest(conn: Connection, target: Target) -> str:
 
 
 def scrub_later(ctx: Context, conn: Connection) -> None:
-    """For a write that deletes personal data with nobody waiting."""
-    if ctx.db.is_sqlite:
-        deletions.insert(conn, DeletionRow(new_id(), []))
+    """For a write that deletes a secret with nobody waiting. Those of an hour share one VACUUM."""
+    if ctx.db.is_sqlite and properties.get(conn, SCRUB_WANTED) is None:
+        properties.put(conn, SCRUB_WANTED, repr(time.time()))
+
+
+def start_due_scrub(ctx: Context, *, early: bool = False) -> None:
+    """Turn what `scrub_later` noted into a deletion, once it has waited its time."""
+    with ctx.db.read() as conn:
+        since = properties.get(conn, SCRUB_WANTED)
+    if since and (early or time.time() - float(since) > ctx.settings.vacuum_wait_seconds):
+        with ctx.db.write() as conn:
+            properties.put(conn, SCRUB_WANTED, None)
+            start(ctx, conn, [])
 
 
 def get(ctx: Context, deletion_id: str) -> Deletion | None:
@@ -88,50 +91,3 @@ def pending_for(ctx: Context, target: Target) -> str | None:
 def forget_old(ctx: Context) -> None:
     moment = time.time() - REMEMBERED_SECONDS
     ctx.db.in_batches(lambda conn: deletions.forget_before(conn, moment, 500))
-
-
-class Finisher:
-    """Call it again and again. Each call waits for its turn, then finishes what it can."""
-
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
-        self._scrubber = Scrubber(str(ctx.db.url.database)) if ctx.db.is_sqlite else None
-        self._asked, self._pause = threading.Event(), RETRY_SECONDS
-        ctx.signals.listen(ASKED, self._asked.set)
-
-    def __call__(self) -> None:
-        self._asked.wait(self._pause)
-        self._asked.clear()
-        ctx, self._pause = self._ctx, RETRY_SECONDS
-        with ctx.db.read() as conn:
-            pending = deletions.pending(conn, 1000)
-        if not pending:
-            return
-        cleared = self._clear_videos(pending)
-        started = time.monotonic()
-        scrubbed = self._scrubber is None or self._scrubber.scrub()
-        took = time.monotonic() - started
-        if scrubbed and cleared:
-            with ctx.db.write() as conn:
-                deletions.finish(conn, cleared, time.time())
-            ctx.signals.send(PASSED)
-        if scrubbed and len(cleared) == len(pending):
-            self._pause = max(RETRY_SECONDS, IDLE_REST * took)
-        time.sleep(REST * took)
-
-    def _clear_videos(self, pending: list[DeletionRow]) -> list[str]:
-        """The ids of the deletions that have no video left anywhere."""
-        ctx = self._ctx
-        with suppress(StorageUnavailableError):
-            empty_trash(ctx, [row.id for row in pending])
-        running = {run for row in pending for run in row.runs}
-        for pause in (0, 0.05, 0.1, 0.2):  # a worker lets go within moments of its signal
-            time.sleep(pause)
-            if not (running := ctx.engine.running(running)):
-                break
-        with ctx.db.read() as conn:
-            return [
-                row.id
-                for row in pending
-                if running.isdisjoint(row.runs) and not videos.discarded(conn, 1, [row.id])
-            ]

@@ -2,11 +2,10 @@
 
 SQLite runs one write at a time. PostgreSQL runs them side by side, so a write whose check must
 hold until it commits takes a `lock` first. Take them in this order: a request's idempotency key,
-the domains, a subject, and only then change rows.
+the domains, the erasures, a subject, and only then change rows.
 """
 
 import hashlib
-import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -22,7 +21,6 @@ from thinslice_app.infra.settings import Settings
 
 STAMPS = "stamps"
 BUSY_SECONDS = 30
-TRUSTED_SECONDS = 0.25  # a connection that worked this recently is used without a ping
 
 
 def database_url(settings: Settings) -> sa.URL:
@@ -49,7 +47,7 @@ def open_engine(url: sa.URL, *, sync_commits: bool = True) -> sa.Engine:
         setup = [f"PRAGMA {pragma}" for pragma in pragmas]
     else:
         arguments = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
-        options = {"pool_size": 12, "max_overflow": 0, "pool_use_lifo": True}
+        options = {"pool_size": 12, "max_overflow": 0, "pool_use_lifo": True, "pool_pre_ping": True}
         # The timeout frees the locks of a machine that vanishes while it holds them.
         setup = ["SET idle_in_transaction_session_timeout = '10s'"]
         setup += [] if sync_commits else ["SET synchronous_commit = off"]
@@ -61,25 +59,7 @@ def open_engine(url: sa.URL, *, sync_commits: bool = True) -> sa.Engine:
             connection.execute(statement)
         connection.commit()
 
-    if url.get_backend_name() != "sqlite":
-        _ping_idle_connections(engine)
     return engine
-
-
-def _ping_idle_connections(engine: sa.Engine) -> None:
-    """As `pool_pre_ping` does, but for that a busy process would pay on every transaction."""
-
-    @sa.event.listens_for(engine, "checkin")
-    def note(_: Any, record: Any) -> None:
-        record.info["used_at"] = time.monotonic()
-
-    @sa.event.listens_for(engine, "checkout")
-    def ping(connection: Any, record: Any, _: Any) -> None:
-        if time.monotonic() - record.info.get("used_at", math.inf) > TRUSTED_SECONDS:
-            try:
-                engine.dialect.do_ping(connection)
-            except engine.dialect.loaded_dbapi.Error as error:
-                raise sa.exc.InvalidatePoolError from error
 
 
 def after_commit(conn: Connection, action: Callable[[], object]) -> None:
@@ -120,8 +100,8 @@ class Database:
         self.url = url
         self.engine = open_engine(url)
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        # SQLite's own wait for its lock is a loop of sleeps, which is slow and unfair.
-        self._turn = threading.Lock() if self.is_sqlite else nullcontext()
+        # This process's writers queue here, since SQLite's own wait is a loop of sleeps.
+        self.turn = threading.Lock() if self.is_sqlite else nullcontext()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -137,7 +117,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         actions: list[Callable[[], object]] = []
-        with self._turn, self.engine.begin() as conn:
+        with self.turn, self.engine.begin() as conn:
             if self.is_sqlite:
                 conn.exec_driver_sql("BEGIN IMMEDIATE")
             conn.info["after_commit"] = actions

@@ -1,7 +1,9 @@
 """Bringing a database's tables up to date, all or nothing."""
 
+import itertools
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -11,11 +13,38 @@ from alembic.util import CommandError
 
 from thinslice.core.errors import SetupError
 from thinslice_app.infra.ids import new_id
+from thinslice_app.infra.logs import log
 from thinslice_app.store import properties
-from thinslice_app.store.database import Connection, Database, lock
+from thinslice_app.store.database import BUSY_SECONDS, Connection, Database, lock
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 INSTALLATION = "installation"
+
+
+def _locked(db: Database) -> Connection:
+    """A connection without foreign keys that holds SQLite's write lock, however long that takes."""
+    for tries in itertools.count():
+        with ExitStack() as stack:
+            try:
+                conn = stack.enter_context(db.engine.connect())
+                conn.detach()  # so that it is closed, and never used again without its foreign keys
+                conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                conn.exec_driver_sql("PRAGMA busy_timeout=1000")
+                conn.exec_driver_sql("BEGIN IMMEDIATE")
+                conn.exec_driver_sql(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
+            except sa.exc.OperationalError as error:
+                if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                    raise
+                if tries % 30 == 1:
+                    log.warning(
+                        "Waiting for the database, which another process is migrating, "
+                        "vacuuming or writing to"
+                    )
+                time.sleep(0.05)
+                continue
+            stack.pop_all()
+            return conn
+    raise AssertionError
 
 
 @contextmanager
@@ -30,10 +59,7 @@ def altering(db: Database) -> Iterator[Connection]:
             lock(conn, "migrations")
             yield conn
         return
-    with db.engine.connect() as conn:
-        conn.detach()  # so that it is closed, and never used again without its foreign keys
-        conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
-        conn.exec_driver_sql("BEGIN IMMEDIATE")
+    with _locked(db) as conn:
         schema = conn.exec_driver_sql("PRAGMA schema_version").scalar()
         yield conn
         altered = schema != conn.exec_driver_sql("PRAGMA schema_version").scalar()

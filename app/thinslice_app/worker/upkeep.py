@@ -8,7 +8,7 @@ from functools import partial
 from thinslice_app.feed import service as feed
 from thinslice_app.infra.background import repeat
 from thinslice_app.infra.problems import StorageUnavailableError
-from thinslice_app.jobs import deletions, videos
+from thinslice_app.jobs import deletions, finisher, videos
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.service import requeue_stranded
 from thinslice_app.predictions.expiry import expire
@@ -27,6 +27,7 @@ def start_upkeep(ctx: Context, until: threading.Event) -> None:
         (expire, interval),
         (feed.forget_old, min(INTERVAL_SECONDS, max(ctx.settings.change_seconds, 1.0))),
         (lambda ctx: ctx.engine.purge_history(), interval),
+        (finisher.truncate_log, interval),
         (requeue_stranded, INTERVAL_SECONDS),
         (videos.empty_trash, INTERVAL_SECONDS),
         (videos.watch_storage, STORAGE_SECONDS),
@@ -37,7 +38,7 @@ def start_upkeep(ctx: Context, until: threading.Event) -> None:
     ]
     for chore, seconds in chores:
         repeat(partial(_do, chore, ctx), seconds, until)
-    repeat(deletions.Finisher(ctx), 0, until)
+    repeat(finisher.Finisher(ctx), 0, until)
 
 
 def _do(chore: Callable[[Context], object], ctx: Context) -> None:
