@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from thinslice.core.errors import InputError
 from thinslice.core.traits import TRAITS
-from thinslice.labels import LabelError, Scale, parse_scale, read_labels
+from thinslice.labels import LabelError, Rating, Scale, parse_scale, read_labels
 
 NAN = math.nan
 HEADER = ["video", *TRAITS, "subject"]
@@ -245,7 +245,7 @@ def test_a_correction_changes_only_what_it_names():
     table = read("video,O,C\nold,0.9,\n", [], stored=["old.mp4", "other.mp4"])
     assert not table.has_subjects
     assert table.rows["old.mp4"].given == {"openness", "conscientiousness"}
-    assert table.ratings == (("old.mp4", "", "openness", 0.9),)
+    assert table.ratings == (Rating("old.mp4", "openness", 0.9),)
     assert "'new.mp4' has no row" in refusal("video,O\nold,1\n", ["new.mp4"], stored=["old"]).detail
 
     table = read('[{"video": "a", "O": 1}, {"video": "b", "C": 1}]', [], stored=["a", "b"])

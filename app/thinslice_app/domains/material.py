@@ -91,7 +91,7 @@ def fit(reader: Reader, attempt: Attempt, material: Material) -> dict[str, Any]:
         )
         usable.append(clip)
         ratings += [
-            Rating(entry.filename, rater, trait, label)
+            Rating(entry.filename, trait, label, rater)
             for trait, given in entry.ratings.items()
             if given.keys() != {""}
             for rater, label in given.items()

@@ -9,8 +9,8 @@ from thinslice.core.traits import TRAITS
 from thinslice.labels import (
     COLUMN_TARGETS,
     LabelError,
+    LabelProblem,
     LabelTable,
-    Problem,
     TableLayout,
     read_labels,
 )
@@ -41,7 +41,7 @@ def read_table(
         require_rows=False,
         max_bytes=ctx.settings.max_table_bytes,
     )
-    only_ones = {rating.label for rating in table.ratings} == {1}
+    only_ones = {rating.value for rating in table.ratings} == {1}
     if only_ones and base.labelled and table.layout.scale_from == "default":
         detail = (
             "The domain has no scale on record, so 1 could be the lowest label or the highest. "
@@ -53,7 +53,7 @@ def read_table(
             SUBJECT.validate_python(row.subject or "none")
         except ValidationError as error:
             message = f"The subject of {name!r} can't be used: {error.errors()[0]['msg']}."
-            table.layout.problems = [Problem(None, "subject", message)]
+            table.layout.problems = [LabelProblem(None, "subject", message)]
             refused = LabelError.listing(table.layout.problems)
             refused.layout = table.layout
             raise refused from None
@@ -63,8 +63,8 @@ def read_table(
 def changes_in(table: LabelTable) -> dict[str, Change]:
     """By the video's name."""
     ratings: dict[str, Ratings] = defaultdict(lambda: defaultdict(dict))
-    for name, rater, trait, label in table.ratings:
-        ratings[name][trait][rater] = label
+    for rating in table.ratings:
+        ratings[rating.clip][rating.trait][rating.rater] = rating.value
     return {
         name: Change(
             ratings={trait: ratings[name][trait] for trait in TRAITS if trait in row.given},

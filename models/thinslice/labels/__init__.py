@@ -1,10 +1,10 @@
 """Label tables as people and rating tools save them: CSV, TSV, XLSX or JSON."""
 
-from thinslice.core.agreement import Agreement
-from thinslice.labels.agreement import Rating, measure_agreement
+from thinslice.core.agreement import Agreement, measure_agreement
+from thinslice.core.ratings import Comparison, Rating
 from thinslice.labels.layout import ColumnUse, TableLayout
 from thinslice.labels.mapping import COLUMN_TARGETS
-from thinslice.labels.problems import LabelError, Problem
+from thinslice.labels.problems import Answer, LabelError, LabelProblem
 from thinslice.labels.table import (
     MAX_TABLE_BYTES,
     LabelRow,
@@ -18,11 +18,13 @@ __all__ = [
     "COLUMN_TARGETS",
     "MAX_TABLE_BYTES",
     "Agreement",
+    "Answer",
     "ColumnUse",
+    "Comparison",
     "LabelError",
+    "LabelProblem",
     "LabelRow",
     "LabelTable",
-    "Problem",
     "Rating",
     "Scale",
     "TableLayout",

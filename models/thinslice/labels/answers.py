@@ -9,7 +9,7 @@ from thinslice.labels.grid import Row
 from thinslice.labels.headings import key
 from thinslice.labels.mapping import EACH_ROW
 from thinslice.labels.measures import Column
-from thinslice.labels.problems import LabelError, Problem, quote
+from thinslice.labels.problems import LabelError, LabelProblem, quote
 
 MAX_PROBLEMS = 10_000
 # Headings and cells with which rating tools mark a response that shouldn't count.
@@ -43,7 +43,7 @@ class Answers:
 
     plan: Plan
     strict: bool
-    problems: list[Problem]
+    problems: list[LabelProblem]
     answers: list[Answer] = field(default_factory=list)
     texts: dict[str, dict[str, str]] = field(default_factory=dict)  # by video, then role
     strays: dict[str, None] = field(default_factory=dict)
@@ -139,7 +139,7 @@ class Answers:
 
     def _report(self, row: Row, role: str | None, message: str) -> None:
         column = self.plan.roles.get(role or "")
-        self.problems.append(Problem(row.number, (column and column.name) or None, message))
+        self.problems.append(LabelProblem(row.number, (column and column.name) or None, message))
 
 
 def _match_fault(name: str, found: list[str]) -> str:

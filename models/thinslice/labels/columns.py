@@ -11,7 +11,7 @@ from thinslice.labels.layout import ColumnUse
 from thinslice.labels.mapping import IGNORE, ColumnMap, Target, invalid_columns
 from thinslice.labels.measures import Column, meaning_of_all, settle
 from thinslice.labels.names import FILE_NAME, VideoNames
-from thinslice.labels.problems import Problem, quote, refusal
+from thinslice.labels.problems import LabelProblem, quote, refusal
 from thinslice.labels.values import is_number, is_rating, scale_in
 
 TEXTS = ("subject", "source", "split", "transcript")
@@ -60,10 +60,11 @@ class Plan:
     def text(self, row: Row, role: str) -> str:
         return row[self.roles[role].index] if role in self.roles else ""
 
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[LabelProblem]:
         faulty = [each for each in (*self.columns, *self.trait_names.values()) if each.fault]
         return [
-            Problem(self.grid.header_row, each.name or None, each.fault or "") for each in faulty
+            LabelProblem(self.grid.header_row, each.name or None, each.fault or "")
+            for each in faulty
         ]
 
     def describe(self, column: Column) -> ColumnUse:

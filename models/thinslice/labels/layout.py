@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from thinslice.labels.problems import Problem
+from thinslice.labels.problems import LabelProblem
 
 ScaleOrigin = Literal["given", "heading", "remembered", "default", "instrument", "words"]
 
@@ -50,4 +50,6 @@ class TableLayout(BaseModel):
     videos: int = Field(default=0, description="Videos that have a row.")
     raters: int = Field(default=0, description="Different raters who gave a label.")
     notes: list[str] = Field(default=[], description="What was left out or assumed. Show these.")
-    problems: list[Problem] = Field(default=[], description="Why the table is refused, if it is.")
+    problems: list[LabelProblem] = Field(
+        default=[], description="Why the table is refused, if it is."
+    )

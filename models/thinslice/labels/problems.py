@@ -1,7 +1,7 @@
 """What is wrong with a label table, and where."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from thinslice.core.errors import InputError
@@ -13,10 +13,21 @@ IN_DETAIL = 20
 
 
 @dataclass(frozen=True)
-class Problem:
+class Answer:
+    """One answer to a question. Send the table again with these added to `columns` and `scale`."""
+
+    text: str
+    columns: dict[str, str] = field(default_factory=dict)
+    scale: str | None = None
+
+
+@dataclass(frozen=True)
+class LabelProblem:
     row: int | None  # as a spreadsheet numbers them; in JSON, the entry, counted from one
     column: str | None  # its heading, as written
     message: str
+    code: str = "unreadable"
+    answers: tuple[Answer, ...] = ()
 
     def __str__(self) -> str:
         row = [f"row {self.row}"] if self.row else []
@@ -33,12 +44,12 @@ class LabelError(InputError):
 
     layout: "TableLayout | None" = None
 
-    def __init__(self, code: str, detail: str, problems: Sequence[Problem] = ()) -> None:
+    def __init__(self, code: str, detail: str, problems: Sequence[LabelProblem] = ()) -> None:
         super().__init__(code, detail)
-        self.problems = tuple(problems) or (Problem(None, None, detail),)
+        self.problems = tuple(problems) or (LabelProblem(None, None, detail),)
 
     @classmethod
-    def listing(cls, problems: Sequence[Problem]) -> "LabelError":
+    def listing(cls, problems: Sequence[LabelProblem]) -> "LabelError":
         count = "a problem" if len(problems) == 1 else f"{len(problems)} problems"
         lines = [f"The label table has {count}.", *map(str, problems[:IN_DETAIL])]
         if len(problems) > IN_DETAIL:
@@ -51,7 +62,7 @@ def unreadable(cause: str) -> LabelError:
 
 
 def refusal(row: int | None, message: str) -> LabelError:
-    return LabelError.listing([Problem(row, None, message)])
+    return LabelError.listing([LabelProblem(row, None, message)])
 
 
 def too_large(cause: str) -> LabelError:

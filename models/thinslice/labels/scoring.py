@@ -3,16 +3,17 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import astuple
 from functools import cache
 from itertools import combinations
 from statistics import StatisticsError, correlation, fmean
 
-from thinslice.labels.agreement import Rating
+from thinslice.core.ratings import Rating
 from thinslice.labels.answers import MAX_PROBLEMS, Answer
 from thinslice.labels.instruments import ITEMS, POINTS, trait_of
 from thinslice.labels.layout import ScaleOrigin
 from thinslice.labels.likert import ladder_for
-from thinslice.labels.problems import Problem, quote
+from thinslice.labels.problems import LabelProblem, quote
 from thinslice.labels.values import Scale, is_number, read_cell, worded
 
 MANY_ANSWERS = 30  # so many with none in the middle suggest that there was no middle
@@ -54,7 +55,7 @@ class Scoring:
             return Scale(1, len(self.ladder)), "words"
         return (self.scale, self.origin) if self.answers else (None, None)
 
-    def ratings(self, problems: list[Problem]) -> list[Rating]:
+    def ratings(self, problems: list[LabelProblem]) -> list[Rating]:
         problems += self._scale_problems()
         read = cache(read_cell)
         labels = defaultdict(list)
@@ -69,21 +70,21 @@ class Scoring:
                 if item and "outside the scale" in message:
                     message = f"{quote(answer.cell)} is outside {item.instrument}'s scale, {own}."
                 if len(problems) < MAX_PROBLEMS:
-                    problems.append(Problem(answer.row, answer.column.name, message))
+                    problems.append(LabelProblem(answer.row, answer.column.name, message))
                 continue
             if answer.video is not None and question.meaning and not math.isnan(label):
                 turned = question.meaning.reversed != bool(item and item.reversed)
                 place = answer.video, answer.rater, trait_of(question.measure)
                 labels[place].append(1 - label if turned else label)
-        ratings = [Rating(*place, fmean(items)) for place, items in labels.items()]
+        ratings = [Rating(v, t, fmean(items), r) for (v, r, t), items in labels.items()]
         if any(answer.column.numbered for answer in self.answers):
             problems += _opposed_columns(ratings)
         return ratings
 
-    def _scale_problems(self) -> list[Problem]:
+    def _scale_problems(self) -> list[LabelProblem]:
         stated = {a.column.name: a.column.scale for a in self.answers if a.column.scale}
         problems = [
-            Problem(None, name, f"This heading says {scale}, but `scale` says {self.given}.")
+            LabelProblem(None, name, f"This heading says {scale}, but `scale` says {self.given}.")
             for name, scale in stated.items()
             if self.given and scale != self.given and not self.instrument
         ]
@@ -96,20 +97,20 @@ class Scoring:
             )
             if self.numbers:
                 message = f"The ratings mix words and numbers. Give `scale`, such as 1-{points}."
-                problems.append(Problem(None, None, message))
+                problems.append(LabelProblem(None, None, message))
             elif unsure:
                 message = (
                     f"No answer is neutral. Give scale=1-{points} if raters had that choice, "
                     f"and scale=1-{points - 1} if not."
                 )
-                problems.append(Problem(None, None, message))
+                problems.append(LabelProblem(None, None, message))
         return problems
 
 
-def _opposed_columns(ratings: list[Rating]) -> list[Problem]:
+def _opposed_columns(ratings: list[Rating]) -> list[LabelProblem]:
     """`openness_1` and `openness_2` may be a questionnaire's items, one of them reversed."""
     columns: dict[str, dict[str, dict[tuple[str, str], float]]] = defaultdict(dict)
-    for video, rater, trait, label in ratings:
+    for video, trait, label, rater in map(astuple, ratings):
         who, _, number = rater.rpartition(" ")
         columns[trait].setdefault(number, {})[video, who] = label
     for trait, numbered in columns.items():
@@ -124,5 +125,5 @@ def _opposed_columns(ratings: list[Rating]) -> list[Problem]:
                     f"The columns {first} and {second} of {trait} run opposite ways, as do "
                     f'reversed items. Map each to "{trait}" or "{trait} reversed" in `columns`.'
                 )
-                return [Problem(None, None, message)]
+                return [LabelProblem(None, None, message)]
     return []

@@ -3,12 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
-from thinslice.core.agreement import Agreement
+from thinslice.core.agreement import Agreement, measure_agreement
+from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.traits import TRAITS
-from thinslice.labels.agreement import Rating, measure_agreement
 from thinslice.labels.answers import Answers
 from thinslice.labels.columns import Plan
 from thinslice.labels.files import read_grid
@@ -16,7 +16,7 @@ from thinslice.labels.headings import key
 from thinslice.labels.instruments import trait_of
 from thinslice.labels.layout import TableLayout
 from thinslice.labels.mapping import ColumnMap, Columns
-from thinslice.labels.problems import LabelError, Problem, quote, unreadable
+from thinslice.labels.problems import LabelError, LabelProblem, quote, unreadable
 from thinslice.labels.scoring import Scoring
 from thinslice.labels.values import Scale, is_rating, parse_scale
 
@@ -34,6 +34,7 @@ class LabelRow:
     given: frozenset[str] = frozenset(TRAITS)  # the traits and texts that have a cell, even empty
     raters: int = 1  # who gave this video any label
     ratings: tuple[int, ...] = (1,) * len(TRAITS)  # how many each label is the mean of
+    other: dict[str, str] = field(default_factory=dict)  # its cells in the unread columns
 
     @property
     def held_out(self) -> bool:
@@ -51,6 +52,7 @@ class LabelTable:
     rows_without_video: tuple[str, ...] = ()
     videos_without_row: tuple[str, ...] = ()
     ratings: tuple[Rating, ...] = ()  # each rater's labels, before they were averaged
+    comparisons: tuple[Comparison, ...] = ()
 
 
 def read_labels(
@@ -96,7 +98,7 @@ def read_labels(
             advice = "Add one, with empty cells if it has no labels."
             advice += " Previews and rejected work don't count." if found.discarded else ""
             found.problems += [
-                Problem(None, heading, f"The video {quote(video)} has no row. {advice}")
+                LabelProblem(None, heading, f"The video {quote(video)} has no row. {advice}")
                 for video in unlisted
             ]
         if found.problems:
@@ -127,9 +129,11 @@ def _gather(plan: Plan, videos: Sequence[str], strict: bool) -> Answers:
             "No column names the videos. Add one called video, with each file's name, "
             "or map one to video in `columns`."
         )
-        raise LabelError.listing([*problems, Problem(plan.grid.header_row, None, message)])
+        raise LabelError.listing([*problems, LabelProblem(plan.grid.header_row, None, message)])
     problems += [
-        Problem(None, None, f"{count} videos are named {quote(video)}. Give each its own name.")
+        LabelProblem(
+            None, None, f"{count} videos are named {quote(video)}. Give each its own name."
+        )
         for video, count in Counter(videos).items()
         if count > 1
     ]
@@ -144,8 +148,8 @@ def _average(found: Answers, ratings: list[Rating]) -> dict[str, LabelRow]:
         given[answer.video].add(trait_of(answer.question.measure))
     labels, raters = defaultdict(list), defaultdict(set)
     for rating in ratings:
-        labels[rating.video, rating.trait].append(rating.label)
-        raters[rating.video].add(rating.rater)
+        labels[rating.clip, rating.trait].append(rating.value)
+        raters[rating.clip].add(rating.rater)
     rows = {}
     for video, texts in found.texts.items():
         values = [labels.get((video, trait), []) for trait in TRAITS]
