@@ -5363,6 +5363,26 @@ components:
       - words
       - faces
       title: Alignment
+    Answer:
+      properties:
+        text:
+          type: string
+          title: Text
+        columns:
+          additionalProperties:
+            type: string
+          type: object
+          title: Columns
+        scale:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Scale
+      type: object
+      required:
+      - text
+      title: Answer
+      description: One answer to a question. Send the table again with its `columns` added, and its `scale`.
     Batch:
       properties:
         items:
@@ -5691,8 +5711,14 @@ components:
         reversed:
           type: boolean
           title: Reversed
-          description: Whether its values are turned round.
+          description: Whether it is reverse-coded.
           default: false
+        scale:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Scale
+          description: Its own range, if it has one.
         rater:
           anyOf:
           - type: string
@@ -6405,6 +6431,7 @@ components:
             other_headings: []
             becomes: video
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6413,6 +6440,7 @@ components:
             other_headings: []
             becomes: rater
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6421,6 +6449,7 @@ components:
             other_headings: []
             becomes: openness
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6429,6 +6458,7 @@ components:
             other_headings: []
             becomes: conscientiousness
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6437,6 +6467,7 @@ components:
             other_headings: []
             becomes: extraversion
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6445,6 +6476,7 @@ components:
             other_headings: []
             becomes: agreeableness
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6453,6 +6485,7 @@ components:
             other_headings: []
             becomes: neuroticism
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6467,6 +6500,7 @@ components:
           raters: 3
           notes: []
           problems: []
+          proposal: null
     Erasures:
       properties:
         subjects:
@@ -6748,6 +6782,7 @@ components:
             other_headings: []
             becomes: video
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6756,6 +6791,7 @@ components:
             other_headings: []
             becomes: rater
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6764,6 +6800,7 @@ components:
             other_headings: []
             becomes: openness
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6772,6 +6809,7 @@ components:
             other_headings: []
             becomes: conscientiousness
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6780,6 +6818,7 @@ components:
             other_headings: []
             becomes: extraversion
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6788,6 +6827,7 @@ components:
             other_headings: []
             becomes: agreeableness
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6796,6 +6836,7 @@ components:
             other_headings: []
             becomes: neuroticism
             reversed: false
+            scale: null
             rater: null
             video: null
             note: null
@@ -6810,6 +6851,7 @@ components:
           raters: 3
           notes: []
           problems: []
+          proposal: null
         videos:
         - filename: anna.mp4
           subject: anna
@@ -6848,6 +6890,57 @@ components:
         - extraversion
         - agreeableness
         - neuroticism
+    LabelProblem:
+      properties:
+        row:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Row
+        column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Column
+        message:
+          type: string
+          title: Message
+        code:
+          type: string
+          enum:
+          - which_trait
+          - which_direction
+          - which_column
+          - which_video
+          - which_person
+          - which_rows
+          - which_scale
+          - outside_scale
+          - invalid_value
+          - unknown_video
+          - no_row
+          - duplicate
+          - unreadable
+          title: Code
+          default: unreadable
+        question:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Question
+        answers:
+          items:
+            $ref: '#/components/schemas/Answer'
+          type: array
+          title: Answers
+          default: []
+      type: object
+      required:
+      - row
+      - column
+      - message
+      title: LabelProblem
+      description: One reason for refusing a table. A question has `answers`, with the likeliest first.
     Liveness:
       properties:
         status:
@@ -7505,27 +7598,6 @@ components:
           segments: null
           created_at: '2027-01-04T09:30:00Z'
           finished_at: '2027-01-04T09:30:01.250000Z'
-    Problem:
-      properties:
-        row:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          title: Row
-        column:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Column
-        message:
-          type: string
-          title: Message
-      type: object
-      required:
-      - row
-      - column
-      - message
-      title: Problem
     ProblemDetails:
       properties:
         type:
@@ -8552,7 +8624,7 @@ components:
           - type: string
           - type: 'null'
           title: Scale
-          description: The range that was mapped to 0-1, such as 1-5.
+          description: The range that was mapped to 0-1, such as 1-5. Null if columns differ.
         scale_from:
           anyOf:
           - type: string
@@ -8602,11 +8674,16 @@ components:
           default: []
         problems:
           items:
-            $ref: '#/components/schemas/Problem'
+            $ref: '#/components/schemas/LabelProblem'
           type: array
           title: Problems
           description: Why the table is refused, if it is.
           default: []
+        proposal:
+          anyOf:
+          - $ref: '#/components/schemas/Answer'
+          - type: 'null'
+          description: The likeliest answers to all the questions. A person should check it.
       type: object
       title: TableLayout
       description: How a label table was read, or how far it was understood before it was refused.

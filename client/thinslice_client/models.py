@@ -16,6 +16,14 @@ class ActiveVersion(WireModel):
     version: int
 
 
+class Answer(WireModel):
+    """One answer to a question. Send the table again with its `columns` added, and its `scale`."""
+
+    text: str
+    columns: dict[str, str] | None = None
+    scale: str | None = None
+
+
 class BatchItem(WireModel):
     domain: str | None = None
     """Score with this domain's active version."""
@@ -117,7 +125,10 @@ class ColumnUse(WireModel):
     """A value of `columns`, or null if not read."""
 
     reversed: bool = False
-    """Whether its values are turned round."""
+    """Whether it is reverse-coded."""
+
+    scale: str | None = None
+    """Its own range, if it has one."""
 
     rater: str | None = None
     """The rater whose column this is."""
@@ -179,6 +190,19 @@ class KeyRights(WireModel):
     """As logs name the key. Null if there are no keys."""
 
     scopes: list[str]
+
+
+class LabelProblem(WireModel):
+    """One reason for refusing a table. A question has `answers`, with the likeliest first."""
+
+    row: int | None
+    column: str | None
+    message: str
+    code: str = "unreadable"
+    """Such as `which_trait`, `which_direction`, `which_column`, `which_video`, `which_person`, `which_rows`, `which_scale`, `outside_scale`, `invalid_value`, `unknown_video`, `no_row`, `duplicate`, `unreadable`."""
+
+    question: str | None = None
+    answers: list[Answer] = Field(default=[], validate_default=True)
 
 
 class Liveness(WireModel):
@@ -273,12 +297,6 @@ class OutlyingRater(WireModel):
     """Of their ratings with the others'."""
 
     correlation_among_others: float
-
-
-class Problem(WireModel):
-    row: int | None
-    column: str | None
-    message: str
 
 
 class ProblemDetails(WireModel):
@@ -421,7 +439,7 @@ class TableLayout(WireModel):
     """The names in a long table's trait column."""
 
     scale: str | None = None
-    """The range that was mapped to 0-1, such as 1-5."""
+    """The range that was mapped to 0-1, such as 1-5. Null if columns differ."""
 
     scale_from: str | None = None
     likert: list[str] = []
@@ -442,8 +460,11 @@ class TableLayout(WireModel):
     notes: list[str] = []
     """What was left out or assumed. Show these."""
 
-    problems: list[Problem] = Field(default=[], validate_default=True)
+    problems: list[LabelProblem] = Field(default=[], validate_default=True)
     """Why the table is refused, if it is."""
+
+    proposal: Answer | None = None
+    """The likeliest answers to all the questions. A person should check it."""
 
 
 class Trait(WireModel):

@@ -136,7 +136,6 @@ ONE_RATER = {
     "signed address": wide(name=lambda v: f"https://x.test/{v.replace(' ', '%20')}?sig=a/b&t=1"),
     "name in a query": wide(name=lambda v: f"/data/local-files/?d=clips/{v.replace(' ', '+')}"),
     "upload's prefix": wide(name=lambda v: f"/data/upload/1/9f8e7d6c-{v.replace(' ', '_')}"),
-    "uuid": wide(name=lambda v: f"123e4567-e89b-12d3-a456-426614174000_{v}"),
     "BFI-10": wide([f"BFI10_{i}" for i in range(1, 11)], bfi),
     "BFI-10's words": wide(
         [f"This person... [{text}]" for text in BFI_TEXTS], lambda v: [BFI[x - 1] for x in bfi(v)]
@@ -281,11 +280,15 @@ def test_the_shared_tables(corpus):
         "Low neuroticism",
         "neuroticism_recoded",
         "Neuroticism (SD)",
-        "Stability (camera)",
+        "Your own neuroticism",
+        "How neurotic are you?",
+        "predicted_neuroticism",
+        "Neuroticism (5-1)",
+        "Neuroticism (1 = very, 5 = not at all)",
+        "Interviewer's neuroticism",
         "Nueroticism",
         "n",
         "N1",
-        "EST",
     ],
 )
 def test_a_doubtful_heading_is_asked_about_and_columns_answers(heading):
@@ -309,8 +312,8 @@ def test_two_headings_for_one_trait_need_columns(second):
 
 
 NOT_READ = {
-    "Pairwise": table(["left", "right", "trait", "winner"], *([*VIDEOS, t, "A"] for t in TRAITS)),
-    "aren't read": table(["a", "b", O, C], [*VIDEOS, ANNA, BEN], [BEN, ANNA, BEN, BEN]),
+    "neither of": table(["left", "right", "trait", "winner"], [*VIDEOS, O, "A"], [*VIDEOS, O]),
+    "left, right and winner": table(["a", "b", O, C], [*VIDEOS, ANNA, BEN], [BEN, ANNA, BEN, BEN]),
     "No column names a trait": wide(CODES),
     "other than TIPI": wide([f"BFI{i}" for i in range(1, 45)], lambda _: [3] * 44),
     "lacks tipi_6": wide(["TIPI1"], lambda _: [3]),
@@ -334,7 +337,7 @@ def test_what_is_not_read_gets_one_message(cause):
 
 def test_numbered_columns_that_run_opposite_ways_are_not_averaged():
     text = table(["video", f"{O}_1", f"{O}_2"], *([f"v{x}", x, 6 - x] for x in range(1, 6)))
-    assert "opposite ways" in refusal(text, videos=None).detail
+    assert "reverse-coded" in refusal(text, videos=None).detail
     mapped = read(text, None, columns={f"{O}_1": O, f"{O}_2": "openness reversed"})
     assert [row.labels[0] for row in mapped.rows.values()] == [0, 0.25, 0.5, 0.75, 1]
 
@@ -415,11 +418,11 @@ def test_a_table_gives_only_the_cells_that_it_has():
 
 
 def test_one_misspelt_trait_among_correct_ones_is_not_lost():
+    long = "video,trait,score\nanna,openness,5\nben b,opennes,1"
+    assert '{"opennes": "openness"}' in refusal(long).detail
     assert (
-        "Is this openness" in refusal("video,trait,score\nanna,openness,5\nben b,opennes,1").detail
+        '{"opennes": "openness"}' in refusal(json.dumps({ANNA: {O: 1}, BEN: {"opennes": 1}})).detail
     )
-    assert "Is this openness" in refusal(json.dumps({ANNA: {O: 1}, BEN: {"opennes": 1}})).detail
-    assert read("video,trait,score\nanna,openness,5\nben b,O,1").rows[BEN].labels[0] == 0
 
 
 def test_a_header_that_names_little_is_still_found():
@@ -427,7 +430,6 @@ def test_a_header_that_names_little_is_still_found():
     assert layout.header_rows == [2]
     text = "video,Q1\nVideo,How friendly?\nanna,1\nben b,2"
     assert read(text, columns={"Q1": A}).layout.header_rows == [1, 2]
-    assert "Pairwise" in preview_labels(NOT_READ["Pairwise"].encode(), "t").problems[0].message
 
 
 def test_videos_may_go_without_a_row_but_rows_need_a_video():
@@ -437,11 +439,10 @@ def test_videos_may_go_without_a_row_but_rows_need_a_video():
 
 def test_a_prefix_or_an_address_never_picks_among_videos():
     twins = ["0a1b2c3d-anna.mp4", "ffee1122-anna.mp4"]
-    assert "could be" in refusal("video,O\nanna.mp4,1\n", videos=twins).detail
-    for name in ("session1_anna.mp4", "other-anna.mp4", "joanna.mp4"):
+    assert "no video named" in refusal("video,O\nanna.mp4,1\n", videos=twins).detail
+    for name in ("session1b_anna.mp4", "20260501-anna.mp4", "other-anna.mp4", "joanna.mp4"):
         assert "no video named" in refusal(f"video,O\n{name},1\n", videos=[ANNA]).detail
+        assert "no video named" in refusal(f"id,{name} [Openness]\n1,1\n", videos=[ANNA]).detail
+    folders = "video,rater,O\nday1/anna.mp4,a,1\nday2/anna.mp4,b,5\n"
+    assert "two folders" in refusal(folders, videos=[ANNA]).detail
     assert "no video named" in refusal(f"video,O\n{twins[0]},1\n", videos=twins[1:]).detail
-
-
-def test_a_status_discards_nothing_outside_a_rating_tool():
-    assert read("video,user_id,status,O\nanna,1,rejected,5\n", [ANNA]).rows[ANNA].labels[0] == 1

@@ -65,7 +65,7 @@ CLEAN = delimited([HEADER, *ROWS])
 EUROPEAN = CLEAN.replace(",", ";").replace("0.", "0,")
 FORMS = {
     "clean": CLEAN,
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")},
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
@@ -151,13 +151,14 @@ def test_a_scale_must_be_a_range(text):
 
 
 def test_every_problem_is_listed_by_row_and_column():
-    text = "Title\n\nvideo,O,N,ES\na,1.5,x,0\nghost,0,0,0\nA.mp4,0,0,0\n,1,1,1\nb,0,5,0,5,0,5\n"
+    text = "Title\n\nvideo,openness,neuroticism,Emotional stability\n"
+    text += "a,1.5,x,0\nghost,0,0,0\nA.mp4,0,0,0\n,1,1,1\nb,0,5,0,5,0,5\n"
     error = refusal(text, ["a.mp4", "b.mp4", "c.mp4"])
     assert isinstance(error, InputError)
     expected = [
-        (3, "ES", "opposite"),
-        (4, "O", "outside the scale"),
-        (4, "N", "not a number"),
+        (3, "Emotional stability", "opposite"),
+        (4, "openness", "outside the scale"),
+        (4, "neuroticism", "not a number"),
         (5, "video", "no video named 'ghost'"),
         (6, "video", "duplicate of row 4"),
         (7, "video", "names no video"),
@@ -175,8 +176,8 @@ REFUSED = {
     "empty": b"",
     "no rows": delimited([HEADER]),
     "no header": delimited(ROWS),
-    "Is this openness": CLEAN.replace("openness", "opennes"),
-    "Is this a rating of agreeableness": CLEAN.replace("agreeableness", "agreeableness_sd"),
+    "Is 'opennes' a rating of the openness": CLEAN.replace("openness", "opennes"),
+    "a rating of the agreeableness": CLEAN.replace("agreeableness", "agreeableness_sd"),
     "repeats": CLEAN.replace("subject", "Openness"),
     "No column names a trait": "video,subject,height\nJosé,a,1\n007,b,1\nNA,c,1\n",
     "No column names the videos": "O,C\n0.1,0.2\n",
@@ -189,8 +190,10 @@ REFUSED = {
     "plain XLSX": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600),
     "not valid JSON": json.dumps(ENTRIES)[:-1],
     "nested too deeply": "[" * 100_000,
-    "duplicate of row 1": '{"007": {"O": 0}, "007": {"O": 1}, "NA": {"O": 0}, "José": {"O": 0}}',
-    "Keep one column": json.dumps(ENTRIES).replace('"openness"', '"openness": 0, "openness"', 1),
+    "the key '007' twice": '{"007": {"O": 0}, "007": {"O": 1}, "NA": {"O": 0}, "José": {"O": 0}}',
+    "the key 'openness' twice": json.dumps(ENTRIES).replace(
+        '"openness"', '"openness": 0, "openness"', 1
+    ),
 }
 
 
@@ -205,7 +208,8 @@ def test_what_is_ambiguous_is_never_guessed():
     assert "could be 'a.mp4' or 'a.mov'" in refusal("video,O\na,1\n", ["a.mp4", "a.mov"]).detail
     assert "2 videos are named" in refusal("video,O\na,1\n", ["a.mp4", "a.mp4"]).detail
     assert "thousands" in refusal('video,O\na,"1,234"\n', ["a"], scale="0-5000").detail
-    assert "different videos" in refusal("x,y,O,C\n1,2,0,0\n2,1,0,0\n", ["1.mp4", "2.mp4"]).detail
+    numbered = refusal("trial,O,C\n1,0,0\n2,0,0\n", ["1.mp4", "2.mp4"])
+    assert '{"trial": "video"}' in numbered.detail
 
 
 def test_names_that_differ_only_slightly_stay_apart():
@@ -258,7 +262,7 @@ def test_a_table_may_give_only_subjects():
 
 
 def test_training_lists_what_has_no_partner_and_passes_columns_through():
-    text = 'clip,O,speaker,split,transcript\none/1,1,s1,train,"Hi, you"\n2,0,,,\nthree/1,0,,,\n'
+    text = 'clip,O,source,split,transcript\none/1,1,s1,train,"Hi, you"\n2,0,,,\nthree/1,0,,,\n'
     table = read(text, ["one/1.mp4", "two/1.mp4", "two/2.mp4"], strict=False)
     row = table.rows["one/1.mp4"]
     assert (row.source, row.split, row.transcript) == ("s1", "train", "Hi, you")

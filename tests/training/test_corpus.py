@@ -13,7 +13,7 @@ from thinslice.training.corpus import read_corpus, split_by_source
 from thinslice.training.rows import Row
 
 
-def own(folder, lines, header="video,O,C,E,A,N,speaker,split"):
+def own(folder, lines, header="video,O,C,E,A,N,source,split"):
     for line in lines:
         (path := folder / line.split(",")[0]).parent.mkdir(exist_ok=True)
         path.write_text(line)

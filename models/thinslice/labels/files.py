@@ -1,41 +1,36 @@
 """From a file's bytes to a grid, whatever its format."""
 
-import math
-from collections.abc import Collection
+import csv
+import io
+from collections.abc import Iterator
 
+from bs4 import UnicodeDammit
+
+from thinslice.core.cells import from_text
 from thinslice.core.traits import TRAITS
-from thinslice.labels.delimited import read_delimited
-from thinslice.labels.grid import MAX_COLUMNS, Grid
-from thinslice.labels.packed import join_tick_boxes, unpack_cells
+from thinslice.labels.grid import Grid
+from thinslice.labels.header import SURE, Recogniser, find_header
 from thinslice.labels.problems import too_large, unreadable
 from thinslice.labels.records import read_records
 from thinslice.labels.workbook import OTHER_FORMAT, read_workbook
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
-LIKELIEST = {"utf_8": 0, "cp1252": 1}
-EXAMPLE = f"such as video,{','.join(TRAITS)}"
+DELIMITERS = ",;\t|"
+END = "\0"  # a line that no text has
 
 
 def decode(data: bytes) -> str | None:
     """A table's text, or None if it isn't text."""
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
-    # A table has too little text for the library's ranking: valid UTF-8 is UTF-8.
-    match = min(
-        matches, key=lambda m: ("\0" in str(m)[:8], LIKELIEST.get(m.encoding, 2)), default=None
-    )
-    return None if match is None else str(match).lstrip("\ufeff")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    return None if text is None or "\0" in text else text
 
 
-def read_grid(data: bytes, filename: str, max_bytes: int, mapped: Collection[str]) -> Grid:
-    """`mapped` holds the keys of the headings that the user named, which mark the header."""
+def read_grid(data: bytes, filename: str, max_bytes: int, recognise: Recogniser) -> Grid:
     if len(data) > max_bytes:
         raise too_large(f"it has more than {max_bytes:,} bytes")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise unreadable(OTHER_FORMAT)
     if data.startswith(b"PK\x03\x04"):
-        grid = read_workbook(data, max_bytes, mapped)
+        grid = read_workbook(data, max_bytes, recognise)
     else:
         if (text := decode(data)) is None:
             raise unreadable("it is not text. Send CSV, TSV, XLSX or JSON, saved as UTF-8.")
@@ -45,12 +40,39 @@ def read_grid(data: bytes, filename: str, max_bytes: int, mapped: Collection[str
         is_json = opening.startswith(("[{", "[[", '{"')) or (
             filename.lower().endswith(".json") and opening.startswith(("[", "{"))
         )
-        grid = read_records(text, mapped) if is_json else read_delimited(text, mapped)
+        grid = (read_records if is_json else _read_delimited)(text, recognise)
     if grid is None:
         raise unreadable(
-            f"it has no header that names the video and the traits, {EXAMPLE}. "
-            "Send CSV, TSV, XLSX or JSON."
+            "it has no header that names the video and the traits, such as "
+            f"video,{','.join(TRAITS)}. Send CSV, TSV, XLSX or JSON."
         )
-    if len(grid.headings) > MAX_COLUMNS:
-        raise too_large(f"it has more than {MAX_COLUMNS:,} columns")
-    return join_tick_boxes(unpack_cells(grid))
+    return grid
+
+
+def _read_delimited(text: str, recognise: Recogniser) -> Grid | None:
+    """The delimiter is the one that makes the best header."""
+    grids, fault = [], None
+    spaced = " " if '" "' in text[:200] else ""  # as R's write.table separates quoted headings
+    for delimiter in filter(text.__contains__, DELIMITERS + spaced):
+        try:
+            if grid := find_header(_lines(text, delimiter), recognise):
+                grids.append(grid)
+        except csv.Error as error:
+            fault = fault or f"{error}. Check its quotation marks."
+    if fault and all(grid.recognised < SURE for grid in grids):
+        raise unreadable(fault)
+    return max(grids, key=lambda g: (g.recognised, -len(g.too_long), len(g.columns)), default=None)
+
+
+def _lines(text: str, delimiter: str) -> Iterator[list[str]]:
+    """A quotation mark that is never closed swallows the END line, and so is noticed.
+
+    The csv module's strict mode would notice too, but it also refuses padding after a quoted cell.
+    """
+    lines = io.StringIO(f"{text}\n{END}", newline="")
+    for number, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1):
+        if row == [END]:
+            return
+        if row and row[-1].endswith(END):
+            raise csv.Error(f"a quoted cell in row {number} is never closed")
+        yield [from_text(cell) if cell.startswith("'") else cell for cell in row]

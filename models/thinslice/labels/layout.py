@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from thinslice.labels.problems import LabelProblem
+from thinslice.labels.problems import Answer, LabelProblem
 
 ScaleOrigin = Literal["given", "heading", "remembered", "default", "instrument", "words"]
 
@@ -19,7 +19,8 @@ class ColumnUse(BaseModel):
     becomes: str | None = Field(
         default=None, description="A value of `columns`, or null if not read."
     )
-    reversed: bool = Field(default=False, description="Whether its values are turned round.")
+    reversed: bool = Field(default=False, description="Whether it is reverse-coded.")
+    scale: str | None = Field(default=None, description="Its own range, if it has one.")
     rater: str | None = Field(default=None, description="The rater whose column this is.")
     video: str | None = Field(default=None, description="The video whose column this is.")
     note: str | None = Field(
@@ -39,7 +40,8 @@ class TableLayout(BaseModel):
         default=[], description="The names in a long table's trait column."
     )
     scale: str | None = Field(
-        default=None, description="The range that was mapped to 0-1, such as 1-5."
+        default=None,
+        description="The range that was mapped to 0-1, such as 1-5. Null if columns differ.",
     )
     scale_from: ScaleOrigin | None = None
     likert: list[str] = Field(default=[], description="The scale's answers in words, lowest first.")
@@ -52,4 +54,8 @@ class TableLayout(BaseModel):
     notes: list[str] = Field(default=[], description="What was left out or assumed. Show these.")
     problems: list[LabelProblem] = Field(
         default=[], description="Why the table is refused, if it is."
+    )
+    proposal: Answer | None = Field(
+        default=None,
+        description="The likeliest answers to all the questions. A person should check it.",
     )

@@ -1,27 +1,33 @@
-"""The user's own word on what a heading means."""
+"""`columns`: the user's own word on what each heading means."""
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
 
 from thinslice.core.traits import TRAITS
-from thinslice.labels.headings import ROLES, Meaning, key
+from thinslice.labels.grid import IGNORE, Column
+from thinslice.labels.headings import ROLES, key, meaning_of, role_of
 from thinslice.labels.instruments import ITEMS
-from thinslice.labels.problems import LabelError, quote
+from thinslice.labels.problems import LabelError, listed, quote
+from thinslice.labels.values import parse_scale
 
-IGNORE = "ignore"
 EACH_ROW = "(row)"  # stands for a column that numbers the rows
+MISSING = "(missing)"  # its value lists the codes that mean no answer
+EMPTY = "(empty)"  # stands for an empty cell in a list of cells
 STABILITY = "emotional_stability"
-COLUMN_TARGETS = (*TRAITS, STABILITY, *ROLES, *ITEMS, IGNORE)
+MAPPED_ROLES = tuple(role for role in ROLES if role != "response")
+COLUMN_TARGETS = (*TRAITS, STABILITY, *MAPPED_ROLES, *ITEMS, IGNORE)
+MAX_PATTERNS = 500
 
 Columns = Mapping[str, str | None] | str | None
-Target = Meaning | str  # a rating, a role or IGNORE
 
 
 class ColumnMap:
-    """Looks headings up, and remembers which of the user's were never found."""
+    """Applies the user's keys to columns, and remembers those that named none."""
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: Columns, traits: Sequence[str]) -> None:
         if isinstance(columns, str):
             try:
                 columns = json.loads(columns) if columns.strip() else None
@@ -29,50 +35,78 @@ class ColumnMap:
                 raise invalid_columns(f"is not valid JSON ({error})") from error
         if not isinstance(columns, Mapping | None):
             raise invalid_columns("is not an object")
-        self.targets = {name: _target(name, value) for name, value in (columns or {}).items()}
-        self.each_row = self.targets.get(EACH_ROW) == "rater"
-        if self.each_row:
-            del self.targets[EACH_ROW]
-        self.keys = {key(name) for name in self.targets}
+        given = {name: str(value or IGNORE).strip() for name, value in (columns or {}).items()}
+        if sum("*" in name for name in given) > MAX_PATTERNS:
+            raise invalid_columns(f"has more than {MAX_PATTERNS} keys with a *")
+        self.traits = tuple(trait for trait in traits if trait not in TRAITS)
+        self.missing = _cells(given.pop(MISSING, ""))
+        self.each_row = given.get(EACH_ROW) == "rater" and bool(given.pop(EACH_ROW))
+        self.targets = {name: self._target(name, value) for name, value in given.items()}
         self.unused = dict.fromkeys(self.targets)
+        self._keys = set(map(key, self.targets)) - {""}
 
-    def look_up(self, columns: Iterable[Iterable[str]]) -> list[Target | None]:
-        """Each column's target, by any of its headings. Case counts only where it has to."""
-        headings = [list(each) for each in columns]
-        written = {text for each in headings for text in each}
-        loose = {key(name) or name: name for name in self.unused if name not in written}
-        found: list[Target | None] = []
-        for texts in headings:
-            exact = (text for text in texts if text in self.targets)
-            name = next(exact, None)
-            if name is None and loose:
-                name = next((loose[key(text)] for text in texts if key(text) in loose), None)
-            found.append(None if name is None else self.targets[name])
-            self.unused.pop(name, None)  # type: ignore[arg-type]
-        return found
+    def recognise(self, text: str) -> str | None:
+        """What the text would name if it were a heading."""
+        if not text:
+            return None
+        if role := role_of(text):
+            return role[0]
+        return key(text) if key(text) in self._keys else meaning_of(text, self.traits).measure
+
+    def apply(self, columns: Sequence[Column]) -> None:
+        """Patterns apply first, so that a key for one heading overrides them."""
+        for name in sorted(self.targets, key=lambda name: "*" not in name):
+            pattern = re.sub(r"([\[?])", r"[\1]", name)
+            matching = (
+                [c for c in columns if name == c.name or (name and name in c.parts)]
+                or [c for c in columns if any(fnmatchcase(p, pattern) for p in c.parts if p)]
+                or [c for c in columns if key(name) and key(name) in map(key, c.parts)]
+            )
+            for column in matching:
+                self.unused.pop(name, None)
+                vars(column).update(self.targets[name])
+
+    def _target(self, heading: str, value: str) -> dict[str, Any]:
+        """The fields that a value such as `openness reversed 1-7 of anna.mp4` gives a column."""
+        settled: dict[str, Any] = dict.fromkeys(("role", "measure", "note"))
+        settled |= {"mapped": True, "skip": frozenset()}
+        if value.lower().startswith("skip "):
+            return settled | {"role": "skip", "skip": _cells(value[5:])}
+        names = {key(name): name for name in (*COLUMN_TARGETS, *self.traits)}
+        what, video = value, ""
+        if key(value) not in names:
+            what, _, video = f" {value}".partition(" of ")
+        target: dict[str, Any] = {"video": video.strip()} if video else {}
+        if key(what) not in names and (found := re.search(r" (-?[\d.]+(-|\.\.)-?[\d.]+)$", what)):
+            what, target["scale"] = what[: found.start()], parse_scale(found[1])
+        name = names.get(key(what).removesuffix("reversed"))
+        reverse = key(what).endswith("reversed")
+        if target and not key(what):
+            return target
+        if name in (*MAPPED_ROLES, IGNORE) and not reverse:
+            return settled | target | {"role": name}
+        if name is None or name in (*MAPPED_ROLES, IGNORE):
+            choices = ", ".join(each for each in names.values() if each not in ITEMS)
+            raise invalid_columns(
+                f"maps {quote(heading)} to {quote(value)}, which is none of {choices}, "
+                "tipi_1 to tipi_10 or bfi10_1 to bfi10_10. Declare other traits in `traits`"
+            )
+        if name == STABILITY:
+            name, reverse = "neuroticism", not reverse
+        return settled | target | {"measure": name, "reversed": reverse}
+
+    def require_used(self, columns: Sequence[Column]) -> None:
+        if self.unused:
+            headings = listed((column.name for column in columns), 40)
+            raise invalid_columns(f"names {listed(self.unused)}, but the headings are {headings}")
+
+
+def _cells(text: str) -> frozenset[str]:
+    return frozenset(c.strip().replace(EMPTY, "") for c in text.split("|") if c.strip())
 
 
 def invalid_columns(cause: str) -> LabelError:
     example = '{"Q1_1": "openness"}'
     return LabelError(
         "invalid_columns", f"`columns` {cause}. Map the table's headings to ours, as in {example}."
-    )
-
-
-def _target(heading: str, value: object) -> Target:
-    if value is None:
-        return IGNORE
-    text = "_".join(re.findall(r"[a-z\d]+", str(value).lower())) or IGNORE
-    name = text.removesuffix("_reversed")
-    turned = name != text
-    if name == STABILITY:
-        return Meaning("neuroticism", not turned)
-    if name in TRAITS or name in ITEMS:
-        return Meaning(name, turned)
-    if text in COLUMN_TARGETS:
-        return text
-    choices = ", ".join(each for each in COLUMN_TARGETS if each not in ITEMS)
-    raise invalid_columns(
-        f"maps {quote(heading)} to {quote(str(value))}, which is none of {choices}, "
-        "tipi_1 to tipi_10 or bfi10_1 to bfi10_10"
     )

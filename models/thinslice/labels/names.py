@@ -1,4 +1,4 @@
-"""Which video a row means."""
+"""Which video a cell or a heading means."""
 
 import re
 import unicodedata
@@ -7,107 +7,103 @@ from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import unquote, unquote_plus
 
-from thinslice.labels.headings import words
-
-FILE_NAME = re.compile(
-    r"(?i)[\w.-]{1,200}\.(?:mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m2?ts|ts|3gp|ogv)(?![a-z\d])"
-)
-# A UUID, a hash, a timestamp, or letters and digits in no order.
-RANDOM_PREFIX = re.compile(
-    r"^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{8,}"
-    r"|(?=[a-z\d]*\d[a-z])[a-z\d]{6,})[-_]+"
-)
+EXTENSION = r"\.(?:mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m2?ts|ts|3gp|ogv)(?![a-z\d])"
+FILE_NAME = re.compile(rf"(?i)[\w.-]{{1,200}}{EXTENSION}")
+# Label Studio stores an upload in its project's folder, behind eight random digits.
+UPLOAD = re.compile(r"(?:^|/)upload/(?:\d+/)?[\da-f]{8}-([^/]+)$")
 
 
 class VideoNames:
-    """Finds videos by name, forgiving what spreadsheets, addresses and uploads do to one."""
+    """Finds videos by name, allowing for what spreadsheets, addresses and uploads do to one."""
 
     def __init__(self, videos: Iterable[str]) -> None:
         self.exact = dict.fromkeys(videos)
-        self.whole: dict[str, list[str]] = defaultdict(list)
-        self.stems: dict[str, list[str]] = defaultdict(list)
-        self.endings: dict[str, list[str]] = defaultdict(list)
-        self.numbers: dict[str, list[str]] = defaultdict(list)
-        self.uploads: dict[str, list[str]] = defaultdict(list)
+        self._whole: dict[str, list[str]] = defaultdict(list)
+        self._stems: dict[str, list[str]] = defaultdict(list)
+        self._endings: dict[str, list[str]] = defaultdict(list)
+        self._numbers: dict[str, list[str]] = defaultdict(list)
+        self._uploads: dict[str, list[str]] = defaultdict(list)
         for video in self.exact:
             parts = _parts(video)
             stem = parts[-1].rpartition(".")[0] or parts[-1]
-            self.whole["/".join(parts)].append(video)
-            self.stems["/".join([*parts[:-1], stem])].append(video)
+            self._whole["/".join(parts)].append(video)
+            self._stems["/".join([*parts[:-1], stem])].append(video)
             for start in range(1, len(parts)):
                 for last in {parts[-1], stem}:
-                    self.endings["/".join([*parts[start:-1], last])].append(video)
-            for last in {parts[-1], stem}:
-                for upload in {_uploaded(last), _uploaded(RANDOM_PREFIX.sub("", last))}:
-                    self.uploads[upload].append(video)
+                    self._endings["/".join([*parts[start:-1], last])].append(video)
+            self._uploads[re.sub(r"[^-\w.]", "", parts[-1].replace(" ", "_"))].append(video)
             if stem.isdecimal():  # a spreadsheet turns 007 into 7
-                self.numbers[stem.lstrip("0") or "0"].append(video)
+                self._numbers[stem.lstrip("0") or "0"].append(video)
 
     def find(self, name: str) -> list[str]:
         """The closest kind of match. More than one video means that the name is ambiguous."""
         if name in self.exact:
             return [name]
-        forms = [name]
-        if re.search(r"://|^/|\?\w+=|%[\dA-F]{2}", name):  # in an address's path, or in its query
-            pieces = re.split(r"""[?#&=<>"]""", name)[:20]
-            named = [each for each in pieces[1:] if FILE_NAME.search(unquote(each))]
-            forms += [
-                undo(each) for each in [pieces[0], *named] for undo in (unquote, unquote_plus)
-            ]
-        paths = [_parts(form) for form in forms]
-        for parts in paths:
-            if found := self._by_path(parts):
-                return found
-        for *folders, last in paths:
-            bare = RANDOM_PREFIX.sub("", last)
-            if found := self._by_path([*folders, bare]):
-                return found
-            # Folders that differ mean another video, unless an upload chose them.
-            if bare != last or not folders:
-                found = self.uploads.get(_uploaded(last)) or [
-                    video
-                    for video in self.uploads.get(_uploaded(bare), [])
-                    if not RANDOM_PREFIX.match(_parts(video)[-1])
-                ]
-            if found:
+        for parts in map(_parts, _forms(name)):
+            upload = UPLOAD.search("/".join(parts))
+            if found := self._by_path(parts) or (upload and self._uploads.get(upload[1])):
                 return found
         return []
-
-    def within(self, heading: str) -> list[str]:
-        """The videos whose name is the longest run of a heading's words."""
-        text = words(unquote(heading)).split()[:100]
-        for length in range(min(len(text), 16), 0, -1):
-            runs = (" ".join(text[i : i + length]) for i in range(len(text) - length + 1))
-            if found := {video: None for run in runs for video in self._worded.get(run, [])}:
-                return list(found)
-        return []
-
-    @cached_property
-    def _worded(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for video in self.exact:
-            name = video.replace("\\", "/").rpartition("/")[2]
-            for text in {words(name), words(name.rpartition(".")[0])}:
-                if len(text) > 2 and not text.isdecimal():  # or any question's number would fit
-                    index[text].append(video)
-        return index
 
     def _by_path(self, parts: list[str]) -> list[str]:
-        key = "/".join(parts)
-        for index in (self.whole, self.stems, self.endings, self.numbers):
-            if key in index:
-                return index[key]
+        path = "/".join(parts)
+        for index in (self._whole, self._stems, self._endings, self._numbers):
+            if path in index:
+                return index[path]
         # The row may give a longer path than the video has, but never a different one.
         for start in range(max(1, len(parts) - 16), len(parts)):
-            key = "/".join(parts[start:])
-            if found := self.whole.get(key) or self.stems.get(key):
+            path = "/".join(parts[start:])
+            if found := self._whole.get(path) or self._stems.get(path):
                 return found
         return []
 
+    def within(self, heading: str) -> tuple[str | None, str]:
+        """The name of a video or of another file in a heading, and the rest of the heading."""
+        heading = unicodedata.normalize("NFC", heading[:1000])
+        for found in self._pattern.finditer(heading):
+            # `anna` inside `session1_anna.mp4` or `anna_2.mp4` is part of another file's name.
+            files = (each.span() for each in FILE_NAME.finditer(heading))
+            if not any(
+                a < found.end() and found.start() < b and (a < found.start() or found.end() < b)
+                for a, b in files
+            ):
+                name = self._spellings.get(_spelling(found[0]), found[0])
+                return name, f"{heading[: found.start()]} {heading[found.end() :]}"
+        if file := FILE_NAME.search(heading):
+            return file[0], heading.replace(file[0], " ")
+        return None, heading
 
-def _uploaded(name: str) -> str:
-    """As upload forms save it: spaces become underscores, and odd characters go."""
-    return re.sub(r"[^-\w.]", "", name.replace(" ", "_")) or name
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        files = [_parts(video)[-1] for video in self.exact]
+        stems = [file.rpartition(".")[0] for file in files]
+        # A short or numeric name would match any question's number or letter.
+        return {_spelling(n): n for n in (*stems, *files) if len(n) > 2 and not n.isdecimal()}
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        names = sorted(self._spellings, key=len, reverse=True)
+        choices = "|".join(re.escape(name).replace("_", "[ _]") for name in names) or "(?!)"
+        return re.compile(rf"(?i)(?<![^\W_])(?:{choices})(?![^\W_])")
+
+
+def folder_of(name: str) -> str:
+    """The folder that a cell's path or address gives, if any."""
+    path = next((form for form in _forms(name)[1:] if FILE_NAME.search(form[:1000])), name)
+    return "" if UPLOAD.search(path) else "".join(_parts(path)[-2:-1]).strip(".")
+
+
+def _forms(name: str) -> list[str]:
+    """The name as written, and any that stands in an address's path or query, or in markup."""
+    if not re.search(r'://|^/|\?\w+=|%[\dA-F]{2}|^\["|src=', name):
+        return [name]
+    first, *others = re.split(r"""[?#&=<>"]""", name)[:20]
+    named = [each for each in others if FILE_NAME.search(unquote(each[:1000]))]
+    return [name, *(undo(each) for each in [first, *named] for undo in (unquote, unquote_plus))]
+
+
+def _spelling(name: str) -> str:
+    return name.casefold().replace(" ", "_")
 
 
 def _parts(name: str) -> list[str]:

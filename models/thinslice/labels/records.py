@@ -1,36 +1,32 @@
-"""JSON, in the shapes that scripts and data frames write."""
+"""JSON, in the shapes that scripts, data frames and Label Studio write."""
 
 import json
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from thinslice.labels.grid import Grid, Row, check_size, tidy
-from thinslice.labels.header import find_header, likeness
-from thinslice.labels.headings import key, meaning_of, role_of
-from thinslice.labels.names import FILE_NAME
+from thinslice.labels.grid import Column, Grid, check_size, tidy
+from thinslice.labels.header import Recogniser, find_header
 from thinslice.labels.problems import quote, unreadable
 
 KEY_COLUMN = "(key)"
-NOT_RATINGS = ("predictions", "drafts", "reviews")  # what Label Studio keeps beside annotations
-VALUE_KEYS = ("rating", "number", "choices", "text", "value", "score")
+VALUE_KEYS = {"rating", "number", "choices", "text", "value", "score"}
 
-Pairs = list[tuple[str, str]]
-
-
-class _Object(tuple[tuple[str, Any], ...]):
-    """An object's pairs. A dict would drop a duplicate without a word."""
+Record = dict[str, str]
+Entry = dict[str, Any]
 
 
-DECODER = json.JSONDecoder(
-    object_pairs_hook=_Object, parse_float=str, parse_int=str, parse_constant=str
-)
-
-
-def read_records(text: str, mapped: Collection[str]) -> Grid | None:
+def read_records(text: str, recognise: Recogniser) -> Grid | None:
     check_size(text.count(","))  # before parsing, which takes far more memory than the text
     try:
-        return _grid(_parse(text), mapped)
+        try:
+            value = parse_json(text)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            value = [parse_json(line) for line in re.split("[\r\n]", text) if line.strip()]
+        return _grid(value, recognise)
     except json.JSONDecodeError as error:
         raise unreadable(
             f"it is not valid JSON ({error.msg}, at line {error.lineno}, column {error.colno})."
@@ -39,186 +35,167 @@ def read_records(text: str, mapped: Collection[str]) -> Grid | None:
         raise unreadable("its JSON is nested too deeply.") from error
 
 
-def _parse(text: str) -> Any:
-    """One value, or a list of them for JSON Lines."""
-    values, end = [], 0
-    while (end := json.decoder.WHITESPACE.match(text, end).end()) < len(text):  # type: ignore[attr-defined]
-        value, end = DECODER.raw_decode(text, end)
-        values.append(value)
-    return values[0] if len(values) == 1 else values
+def parse_json(text: str) -> Any:
+    """Numbers stay as they are written, and a repeated key is refused."""
 
+    def unique(pairs: list[tuple[str, Any]]) -> Entry:
+        if len(members := dict(pairs)) < len(pairs):
+            ((repeated, _),) = Counter(name for name, _ in pairs).most_common(1)
+            raise unreadable(f"an object has the key {quote(repeated)} twice. Keep one.")
+        return members
 
-def _grid(value: Any, mapped: Collection[str]) -> Grid | None:
-    if isinstance(value, list):
-        if all(isinstance(item, list) for item in value):
-            return find_header(([_text(cell) for cell in line] for line in value), mapped)
-        return _from_entries(value, mapped)
-    if not isinstance(value, _Object):
-        return None
-    members = dict(value)
-    nested = [item for _, item in value if isinstance(item, list | _Object)]
-    if isinstance(members.get("columns"), list) and isinstance(members.get("data"), list):
-        header, lines, index = members["columns"], members["data"], members.get("index")
-        if isinstance(index, list) and all(isinstance(line, list) for line in lines):
-            header = [*header, KEY_COLUMN]
-            lines = [[*line, name] for line, name in zip(lines, index, strict=False)]
-        return _grid([header, *lines], mapped)
-    if "schema" in members and "data" in members:  # pandas' orient="table"
-        return _grid(members["data"], mapped)
-    meanings = [meaning for meaning in map(meaning_of, list(members)[:100]) if meaning]
-    rated = bool(meanings) or any(key(name) in mapped for name in members)
-    if len(nested) < len(value) and (rated or "annotations" in members):
-        return _from_entries([value], mapped)
-    by_video = any(_is_entry(_keyed(*pair), mapped) for pair in value[:100])
-    # One letter may as well be a video's name as a trait's.
-    if any(not each.short for each in meanings) or (
-        not by_video and (rated or likeness(list(members)[:100], mapped) > 1)
-    ):
-        return _from_entries(_transpose(value), mapped)
-    if by_video:
-        return _from_entries([_keyed(name, item) for name, item in value], mapped)
-    # A wrapper, such as {"labels": [...]}
-    tables = [item for item in nested if not isinstance(item, list) or _holds_rows(item)]
-    grids = [grid for item in tables if (grid := _grid(item, mapped))]
-    grids = [grid for grid in grids if grid.likeness] or grids
-    return grids[0] if len(grids) == 1 else None
-
-
-def _holds_rows(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(item, list | _Object) for item in value[:1])
-
-
-def _keyed(name: str, item: Any) -> Any:
-    """An entry with its key as a member. Under a file's name, it may be a list of raters'."""
-    if FILE_NAME.search(name[:1000]) and _is_ratings(item):
-        item = _Object([("ratings", item)])
-    return _Object([(KEY_COLUMN, name), *item]) if isinstance(item, _Object) else item
-
-
-def _is_entry(item: Any, mapped: Collection[str]) -> bool:
-    return isinstance(item, _Object) and any(
-        _is_ratings(cell) and FILE_NAME.search(item[0][1][:1000])
-        if isinstance(cell, list)
-        else not isinstance(cell, _Object) and (_role(name) or key(name) in mapped)
-        for name, cell in item[1:100]
+    return json.loads(
+        text, object_pairs_hook=unique, parse_float=str, parse_int=str, parse_constant=str
     )
 
 
-def _transpose(columns: _Object) -> list[_Object]:
-    entries: dict[str | int, list[tuple[str, Any]]] = {}
-    for heading, cells in columns:
-        if isinstance(cells, list | _Object):
-            for name, cell in cells if isinstance(cells, _Object) else enumerate(cells):
-                start = [(KEY_COLUMN, name)] if isinstance(name, str) else []
-                entries.setdefault(name, start).append((heading, cell))
-    return [_Object(entry) for entry in entries.values()]
+def _grid(value: Any, recognise: Recogniser) -> Grid | None:
+    if isinstance(value, list):
+        if all(isinstance(line, list) for line in value):
+            return find_header((list(map(_text, line)) for line in value), recognise)
+        return _from_entries(value, recognise)
+    if not isinstance(value, dict):
+        return None
+    header, lines, index = value.get("columns"), value.get("data"), value.get("index")
+    if isinstance(header, list) and _all(lines, list):  # pandas' orient="split"
+        if isinstance(index, list):
+            header = [*header, KEY_COLUMN]
+            lines = [[*line, name] for line, name in zip(value["data"], index, strict=False)]
+        return _grid([header, *(lines or ())], recognise)
+    if "schema" in value and lines:  # pandas' orient="table"
+        return _grid(lines, recognise)
+
+    def headings(names: Iterable[str]) -> int:
+        return len(set(map(recognise, list(names)[:100])) - {None})
+
+    nested: Entry = {name: item for name, item in value.items() if isinstance(item, list | dict)}
+    tables = {n: item for n, item in nested.items() if _all(item, dict) and _rates(item, recognise)}
+    if _is_task(value) or (headings(value.keys() - nested.keys()) > (1 if tables else 0)):
+        return _from_entries([value], recognise)
+    if tables:  # a wrapper such as {"labels": [...]}, or each video's raters under its name
+        entries = [{KEY_COLUMN: name, "ratings": items} for name, items in tables.items()]
+        only, *others = tables.values()
+        whole = not others and any(_is_task(e) or "video" in map(recognise, e) for e in only)
+        return _from_entries(only if whole else entries, recognise)
+    objects = {name: item for name, item in nested.items() if isinstance(item, dict)}
+    inner = max(map(headings, objects.values()), default=0)
+    if not inner and len(nested) == 1 and len(value.keys() & {"labels", "data"}) == 1:
+        return _grid(nested.popitem()[1], recognise)
+    # One letter may be a video's name as well as a trait's, so only longer keys count here.
+    if inner > headings(name for name in nested if len(name) > 1):
+        return _from_entries([{KEY_COLUMN: n, **item} for n, item in objects.items()], recognise)
+    by_row: dict[str | int, Entry] = {}
+    for heading, cells in nested.items():
+        for name, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
+            by_row.setdefault(name, {KEY_COLUMN: name} if isinstance(name, str) else {})
+            by_row[name][heading] = cell
+    return _from_entries(list(by_row.values()), recognise)
 
 
-def _from_entries(entries: list[Any], mapped: Collection[str]) -> Grid | None:
-    """A key that an entry repeats becomes a repeated column, which is refused where it matters."""
-    columns: dict[tuple[str, int], str] = {}
-    records = []
+def _from_entries(entries: list[Any], recognise: Recogniser) -> Grid | None:
+    numbers: list[int] = []
+    records: list[Record] = []
+    headings: dict[str, None] = {}
     for number, entry in enumerate(entries, 1):
-        if not isinstance(entry, _Object):
+        if not isinstance(entry, dict):
             raise unreadable(f"entry {number} is not an object with a video and its traits.")
-        for pairs in _rows(entry):
-            record: dict[tuple[str, int], str] = {}
-            for name, cell in pairs:
-                usual = name.strip().casefold().replace(" ", "_") if len(name) > 1 else name
-                place = usual, int((usual, 0) in record)
-                columns.setdefault(place, name)
-                record[place] = cell
-            records.append((number, record))
-            check_size(len(columns) * len(records), len(records))
-    headings = [(name,) for name in columns.values()]
-    rows = [Row(number, [each.get(place) for place in columns]) for number, each in records]
-    return Grid((), headings, rows, likeness(list(columns.values()), mapped)) if columns else None
+        for record in _task_records(entry) if _is_task(entry) else _records(entry, recognise):
+            numbers.append(number)
+            records.append(record)
+            headings.update(dict.fromkeys(record))
+            check_size(len(headings) * len(records), len(records), len(headings))
+    columns = [Column((name,), [record.get(name) for record in records]) for name in headings]
+    return Grid(columns, numbers) if columns else None
 
 
-def _rows(entry: _Object) -> Iterator[Pairs]:
-    """An entry's row, or one for each member of its list of ratings."""
-    lists = {name: cell for name, cell in entry if name not in NOT_RATINGS and _is_ratings(cell)}
+def _records(entry: Entry, recognise: Recogniser) -> Iterator[Record]:
+    """An entry's row, or a row for each member of its list of ratings."""
+    lists = [name for name, item in entry.items() if _all(item, dict) and _rates(item, recognise)]
     if len(lists) > 1:
         raise unreadable(f"{' and '.join(map(quote, lists))} each hold ratings. Keep only one.")
-    shared = list(_flatten(_Object(pair for pair in entry if pair[0] not in lists)))
-    taken = {name for name, _ in shared}
+    shared = flatten({name: item for name, item in entry.items() if name not in lists})
     if not lists:
         yield shared
-    for outer, members in lists.items():
-        for place, member in enumerate(members, 1):
-            own = [(f"{outer}.{n}" if n in taken else n, cell) for n, cell in _flatten(member)]
-            if not any(_role(name) in ("rater", "trait") for name, _ in own):
-                own.append(("annotation_id", str(place)))
-            yield shared + own
+    for outer in lists:
+        for place, member in enumerate(entry[outer], 1):
+            own = {f"{outer}.{n}" if n in shared else n: c for n, c in flatten(member).items()}
+            if not {"rater", "trait"} & set(map(recognise, own)):
+                own["annotation_id"] = str(place)
+            yield shared | own
 
 
-@lru_cache(maxsize=1024)
-def _role(name: str) -> str | None:
-    return "measure" if meaning_of(name) else (role_of(name) or (None,))[0]
+def _is_task(entry: Entry) -> bool:
+    """Whether it is a task in Label Studio's full export."""
+    annotations = entry.get("annotations")
+    if not (isinstance(entry.get("data"), dict) and isinstance(annotations, list)):
+        return False
+    return all(isinstance(each, dict) and "result" in each for each in annotations)
 
 
-def _is_ratings(cell: Any) -> bool:
-    return (
-        isinstance(cell, list)
-        and all(isinstance(member, _Object) for member in cell)
-        and not _is_answers(cell)
-        and any(
-            name == "result" or _role(name) in ("measure", "trait")
-            for member in cell
-            for name, _ in member
-        )
-    )
-
-
-def _is_answers(cell: Any) -> bool:
-    """A list whose members name the questions that they answer."""
-    return (
-        isinstance(cell, list)
-        and all(isinstance(member, _Object) for member in cell)
-        and any("from_name" in dict(member) for member in cell)
-    )
-
-
-def _flatten(entry: _Object, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Nested members get dotted names."""
-    for name, cell in entry:
-        if name in NOT_RATINGS:
-            continue
-        if _is_answers(cell):
-            for answer in map(dict, cell):
-                yield prefix + _text(answer.get("from_name")), _text(answer.get("value"))
-        elif isinstance(cell, _Object) and _text(cell) == "{...}":
-            yield from _flatten(cell, f"{prefix}{_text(name)}.")
+def _task_records(task: Entry) -> Iterator[Record]:
+    """A row for each annotation. The task's predictions and drafts are not ratings."""
+    data: Entry = {}
+    for name, item in task["data"].items():
+        if isinstance(item, list):  # a repeater numbers its questions as it does these items
+            for place, member in enumerate(item):
+                data |= {f"{n}_{place}": cell for n, cell in flatten({name: member}).items()}
         else:
-            yield prefix + _text(name), _text(cell)
+            data[name] = item
+    if not task["annotations"]:
+        yield flatten(data)
+    for annotation in task["annotations"]:
+        rater, reviews = annotation.get("completed_by"), annotation.get("reviews")
+        action = annotation.get("last_action")
+        if not action and _all(reviews, dict) and reviews[-1].get("accepted") is False:
+            action = "rejected"
+        record = data | {
+            "annotator": rater.get("email") or rater.get("id")
+            if isinstance(rater, dict)
+            else rater,
+            "annotation_id": annotation.get("id"),
+            "was_cancelled": annotation.get("was_cancelled"),
+            "last_action": action,
+        }
+        for result in annotation["result"] if _all(annotation["result"], dict) else ():
+            name = _text(result.get("from_name"))
+            while name in record:  # a second answer to one question is asked about, not dropped
+                name += "'"
+            record[name] = _text(result.get("value"))
+        yield flatten(record)
 
 
-def unpack(cell: str) -> str | Pairs:
-    """What a cell of JSON holds: one value, or the members of an object."""
-    try:
-        value = DECODER.decode(cell if '"' in cell else cell.replace("'", '"'))
-        if _text(value) != "{...}":
-            return _text(value)
-        return list(_flatten(_only(value)))
-    except (ValueError, RecursionError):
-        return cell
+def _all(items: Any, kind: type) -> bool:
+    return isinstance(items, list) and bool(items) and all(isinstance(i, kind) for i in items)
 
 
-def _only(value: Any) -> Any:
-    while isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    return value
+def _rates(members: list[Entry], recognise: Recogniser) -> bool:
+    """Whether a list's members are rows, and not wrapped values such as [{"rating": 4}]."""
+    names = {name for member in members[:100] for name in flatten(member)}
+    return any(map(recognise, names - VALUE_KEYS)) or _is_task(members[0])
 
 
-def _text(cell: Any) -> str:
-    """A value as text, without wrappers such as `[{"rating": 4}]`."""
-    cell = _only(cell)
-    if isinstance(cell, str):
-        return tidy(cell.encode(errors="replace").decode())  # JSON can spell half a surrogate pair
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, _Object) and cell:
-        values = [value for name, value in cell if name in VALUE_KEYS]
-        alone = len(values) == 1 and all(_role(name) in (None, "score") for name, _ in cell)
-        return _text(values[0]) if alone else "{...}"
-    return "[...]" if cell else ""
+def flatten(entry: Entry, prefix: str = "") -> Record:
+    """An object's members as text. Nested members get dotted names."""
+    record: Record = {}
+    for name, item in entry.items():
+        if isinstance(item := _unwrap(item), dict):
+            record |= flatten(item, f"{prefix}{_text(name)}.")
+        else:
+            record[prefix + _text(name)] = _text(item)
+    return record
+
+
+def _unwrap(item: Any) -> Any:
+    while True:
+        if isinstance(item, list) and len(item) == 1:
+            item = item[0]
+        elif isinstance(item, dict) and len(item) == 1 and item.keys() <= VALUE_KEYS:
+            (item,) = item.values()
+        else:
+            return item
+
+
+def _text(item: Any) -> str:
+    if isinstance(item := _unwrap(item), str):
+        return tidy(item.encode(errors="replace").decode())  # JSON can spell half a surrogate pair
+    return "" if item in (None, [], {}) else json.dumps(item)

@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass
 
 from thinslice.labels.likert import Ladder, answer_in
@@ -19,8 +18,13 @@ UNLABELLED = {
 # `4 - Agree`, `4. Agree`, `4 (agree)`, `(4) Agree` and `Agree (4)`
 NUMBER_FIRST = re.compile(r"[(\[]?(?P<number>-?\d+)(?:\s*[-=:.)\](]\s*|\s+)(?P<text>[^\W\d]\D*)")
 NUMBER_LAST = re.compile(r"(?P<text>[^\W\d]\D*?)[\s(\[]+(?P<number>-?\d+)[)\]]?")
+WRAPPED = re.compile(rf"""\[?\{{["'](?:rating|number)["']: ?({NUMBER})\}}\]?""")
 PUNCTUATION = {**dict.fromkeys([0x2010, 0x2013, 0x2014, 0x2212], "-"), 0x2019: "'"}
 ROUNDING = 1e-9
+
+
+class OutsideScale(ValueError):
+    """A number lies beyond the ends of its scale."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,15 @@ class Scale:
     def points(self) -> float:
         return self.high - self.low + 1
 
+    def holds(self, value: float) -> bool:
+        return -ROUNDING <= (value - self.low) / (self.high - self.low) <= 1 + ROUNDING
+
+    def normalize(self, value: float) -> float:
+        """The value mapped to 0-1. Raises OutsideScale."""
+        if not self.holds(value):
+            raise OutsideScale(f"{value:.15g} is outside the scale {self}.")
+        return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
+
     def read(self, cell: str) -> float:
         """The label on 0-1, or NaN for none. A ValueError's message says what is wrong."""
         text = _plain(cell)
@@ -58,17 +71,10 @@ class Scale:
             )
         value = float(number.replace(",", "."))
         if number == text:
-            label = (value - self.low) / (self.high - self.low)
-        elif self in (Scale(), Scale(0, 100)):
-            label = value / 100
-        else:
+            return self.normalize(value)
+        if self not in (Scale(), Scale(0, 100)):
             raise ValueError(f"{quote(cell)} is a percentage, but the scale is {self}.")
-        if not -ROUNDING <= label <= 1 + ROUNDING:
-            raise ValueError(
-                f"{quote(cell)} is outside the scale {self}. "
-                "Correct it, or give the table's scale, such as scale=1-5."
-            )
-        return min(max(label, 0.0), 1.0)
+        return Scale(0, 100).normalize(value)
 
 
 def parse_scale(text: str | None) -> Scale:
@@ -87,30 +93,26 @@ def parse_scale(text: str | None) -> Scale:
     )
 
 
-def scale_in(heading: str) -> Scale | None:
-    """The range that a heading such as `Openness (1-5)` states."""
-    for note in re.findall(r"[(\[]([^()\[\]]+)[)\]]", heading[:1000]):
-        with suppress(LabelError):
-            return parse_scale(note.strip() or "?")
-    return None
-
-
 def worded(cell: str) -> tuple[str | None, str | None]:
     """A cell's Likert answer, and the number written beside its words."""
     text = _plain(cell[:200])
     if found := NUMBER_FIRST.fullmatch(text):
+        if found["text"].rstrip(")") in UNLABELLED:  # as in `6 - Can't tell`
+            return None, ""
         return answer_in(found["text"]), found["number"]
     if (found := NUMBER_LAST.fullmatch(text)) and (answer := answer_in(found["text"])):
         return answer, found["number"]
     return answer_in(text), None
 
 
-def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(NUMBER + " ?%?", _plain(cell[:200])))
+def number_in(cell: str) -> float | None:
+    """The cell's value, if it is a bare number."""
+    text = _plain(cell[:200])
+    return float(text.replace(",", ".")) if re.fullmatch(NUMBER, text) else None
 
 
 def is_rating(cell: str) -> bool:
-    return is_number(cell) or worded(cell)[0] is not None
+    return number_in(cell.removesuffix("%")) is not None or worded(cell)[0] is not None
 
 
 def read_cell(cell: str, scale: Scale, ladder: Ladder | None, stated: bool) -> float:
@@ -134,4 +136,5 @@ def read_cell(cell: str, scale: Scale, ladder: Ladder | None, stated: bool) -> f
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(PUNCTUATION).strip().lower()
+    text = unicodedata.normalize("NFKC", text).translate(PUNCTUATION).strip().lower()
+    return wrapped[1] if (wrapped := WRAPPED.fullmatch(text)) else text

@@ -3,18 +3,17 @@
 import io
 import re
 import zipfile
-from collections.abc import Collection
 from typing import Any
 from xml.etree import ElementTree
 
 from thinslice.labels.grid import Grid, check_size
-from thinslice.labels.header import SURE, find_header
+from thinslice.labels.header import SURE, Recogniser, find_header
 from thinslice.labels.problems import LabelError, quote, too_large, unreadable
 
 OTHER_FORMAT = "it is not an XLSX workbook, or it has a password. Save it as plain XLSX or CSV."
 
 
-def read_workbook(data: bytes, max_bytes: int, mapped: Collection[str]) -> Grid | None:
+def read_workbook(data: bytes, max_bytes: int, recognise: Recogniser) -> Grid | None:
     """The one visible sheet that holds labels."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -24,14 +23,14 @@ def read_workbook(data: bytes, max_bytes: int, mapped: Collection[str]) -> Grid 
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
                 lines = _lines(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
-                if grid := find_header((list(map(_text, line)) for line in lines), mapped):
+                if grid := find_header((list(map(_text, line)) for line in lines), recognise):
                     grids[sheet.name] = grid
     except LabelError:
         raise
     except Exception as error:  # the zip, XML and workbook readers each have several of their own
         raise unreadable(f"the workbook is damaged ({error}). Save it again.") from error
-    least = min(SURE, max((grid.likeness for grid in grids.values()), default=0))
-    grids = {name: grid for name, grid in grids.items() if grid.likeness >= least}
+    least = min(SURE, max((grid.recognised for grid in grids.values()), default=0))
+    grids = {name: grid for name, grid in grids.items() if grid.recognised >= least}
     if len(grids) > 1 and least:
         raise unreadable(
             f"the sheets {' and '.join(map(quote, grids))} each hold labels. Keep or show only one."
