@@ -5081,6 +5081,214 @@ paths:
       - key:
         - erase
       - {}
+  /v1/webhooks:
+    get:
+      tags:
+      - webhooks
+      summary: List Webhooks
+      description: The endpoints that the operator has named, and whether each still gets events.
+      operationId: list_webhooks
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookEndpoints'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+      security:
+      - key:
+        - read
+      - key:
+        - adapt
+      - {}
+  /v1/webhooks/{id}/resume:
+    post:
+      tags:
+      - webhooks
+      summary: Resume Webhook
+      description: Send new events again to an endpoint that answered 410.
+      operationId: resume_webhook
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+          pattern: ^[^\x00-\x1f\x7f]+$
+          title: Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookEndpoint'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+        '404':
+          description: There is no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem507'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+      security:
+      - key:
+        - adapt
+      - {}
   /health/live:
     get:
       tags:
@@ -5516,6 +5724,7 @@ components:
             speaker: null
             in_profile: null
             profile_reason: null
+            waiting_reason: null
             error: null
             duration: null
             timings: {}
@@ -5959,6 +6168,7 @@ components:
           clips_total: 3
           domain: cooking
           version: null
+          waiting_reason: null
           error: null
           created_at: '2027-01-04T09:30:00Z'
           finished_at: null
@@ -6130,6 +6340,7 @@ components:
             clips_total: 3
             domain: cooking
             version: null
+            waiting_reason: null
             error: null
             created_at: '2027-01-04T09:30:00Z'
             finished_at: null
@@ -6386,6 +6597,7 @@ components:
           clips_total: 3
           domain: cooking
           version: null
+          waiting_reason: null
           error: null
           created_at: '2027-01-04T09:30:00Z'
           finished_at: null
@@ -6671,6 +6883,12 @@ components:
           - type: 'null'
           title: Version
           description: The domain's version that was fitted or used.
+        waiting_reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Waiting Reason
+          description: Why a source can't be read, while the job waits to try again.
         error:
           anyOf:
           - $ref: '#/components/schemas/ProblemDetails'
@@ -6713,6 +6931,7 @@ components:
         clips_total: 30
         domain: cooking
         version: null
+        waiting_reason: null
         error: null
         created_at: '2027-01-04T09:30:00Z'
         finished_at: null
@@ -7350,6 +7569,12 @@ components:
           anyOf:
           - $ref: '#/components/schemas/ProfileReason'
           - type: 'null'
+        waiting_reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Waiting Reason
+          description: Why a source can't be read, while the job waits to try again.
         error:
           anyOf:
           - $ref: '#/components/schemas/ProblemDetails'
@@ -7472,6 +7697,7 @@ components:
         profile_reason:
           code: shows_subject
           message: The clip shows one living person, who is taken to be the subject.
+        waiting_reason: null
         error: null
         duration: 15.3
         timings:
@@ -7589,6 +7815,7 @@ components:
           profile_reason:
             code: shows_subject
             message: The clip shows one living person, who is taken to be the subject.
+          waiting_reason: null
           error: null
           duration: 15.3
           timings:
@@ -7628,6 +7855,7 @@ components:
           - unknown_model
           - unknown_subject
           - unknown_deletion
+          - unknown_webhook
           - not_found
           - method_not_allowed
           - upload_stalled
@@ -7739,6 +7967,7 @@ components:
             unknown_source: '422: `sources` names a domain that doesn''t exist.'
             unknown_subject: '404: The subject has no profile, or nothing to erase.'
             unknown_version: '404: The domain has no such version.'
+            unknown_webhook: '404: No webhook endpoint has this id.'
             unlabelled_source: '422: `sources` names a domain that has no labels.'
             unsupported_format: '422: The file is a playlist, or in a format that isn''t read.'
             unsupported_media_type: '415: The body has a type that the request doesn''t take.'
@@ -9119,6 +9348,49 @@ components:
             neuroticism: 0.36
           error: 0.08
           set_aside: null
+    WebhookEndpoint:
+      properties:
+        id:
+          type: string
+          title: Id
+          description: As logs name the endpoint.
+        host:
+          type: string
+          title: Host
+          description: The rest of its URL is not shown, as it may hold a secret.
+        state:
+          type: string
+          enum:
+          - active
+          - stopped
+          title: State
+          description: It is stopped once it answers 410.
+        stopped_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Stopped At
+          description: Events since then were not sent.
+      type: object
+      required:
+      - id
+      - host
+      - state
+      - stopped_at
+      title: WebhookEndpoint
+    WebhookEndpoints:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/WebhookEndpoint'
+          type: array
+          title: Items
+          description: In the order of THINSLICE_WEBHOOK_URLS.
+      type: object
+      required:
+      - items
+      title: WebhookEndpoints
     Word:
       properties:
         text:

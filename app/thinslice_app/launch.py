@@ -22,6 +22,7 @@ def launch(
     port = settings.port if api else settings.worker_port
     if port is not None:
         _require_key(settings)
+    folder.require_sources_apart(settings)
     logs.configure(settings.log_level)
     try:
         folder.make_private(settings.data_dir)

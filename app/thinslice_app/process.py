@@ -15,17 +15,13 @@ from thinslice_app.api.state import ProcessState
 from thinslice_app.infra.folder import Workspace
 from thinslice_app.infra.logs import log
 from thinslice_app.infra.settings import Settings
-from thinslice_app.jobs import videos
+from thinslice_app.jobs import finisher, videos
 from thinslice_app.jobs.context import Context
 from thinslice_app.models.process import ModelProcess
 from thinslice_app.models.reader import Reader
 from thinslice_app.models.scorer import Prober
-from thinslice_app.predictions.service import discard_video
-from thinslice_app.webhooks.service import announce_ending
 from thinslice_app.worker.upkeep import start_upkeep
 from thinslice_app.worker.worker import Worker
-
-ENDINGS = (discard_video, announce_ending)
 
 
 class Process:
@@ -39,7 +35,7 @@ class Process:
         *,
         api: bool,
     ) -> None:
-        self._ctx = ctx = Context.open(settings, workspace, ENDINGS)
+        self._ctx = ctx = Context.open(settings, workspace)
         self._listener, self._model = listener, model
         videos.adopt_storage(ctx, may_move=api)
         videos.watch_storage(ctx)
@@ -98,5 +94,6 @@ class Process:
         stopped.set()
         if self._worker:
             self._worker.stop()
+        finisher.scrub_at_stop(self._ctx)
         log.info("Stopped")
         os._exit(0)  # waits for no thread that is still at work; the child processes end with this

@@ -6,7 +6,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from thinslice_client._files import File, part
 from thinslice_client._service import job_path
-from thinslice_client._session import Session, after, given, listed, once, require_success, segment
+from thinslice_client._session import Session, given, listed, once, require_success, segment
 from thinslice_client._steps import Items, Steps, iteration, operation
 from thinslice_client.models import (
     Domain,
@@ -136,12 +136,11 @@ class Domains(Session):
         **parts: Any,
     ) -> Steps[D]:
         """The domain as it is once the request's job has succeeded, with that as its `job`."""
-        deadline = after(options.get("timeout"))
         headers = once(options.get("idempotency_key")) | _if_match(if_match)
         started = yield from self._call(model, method, path, headers=headers, **parts)
         if not options.get("wait", True):
             return started
-        job = yield from self._finish(started.job, job_path(started.job.id), deadline)
+        job = yield from self._finish(started.job, job_path(started.job.id))
         require_success(job)
         latest = yield from self._get(Domain, _path(started.name))
         return started.model_copy(update=dict(latest) | {"job": job})
@@ -205,4 +204,4 @@ class Domains(Session):
         self, name: str, *, if_match: str | None = None, timeout: float | None = None
     ) -> Steps[None]:
         """Returns once it has left the service's disks."""
-        return self._delete(_path(name), timeout, headers=_if_match(if_match))
+        return self._delete(_path(name), headers=_if_match(if_match))

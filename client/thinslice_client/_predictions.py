@@ -6,7 +6,6 @@ from typing import Any
 from thinslice_client._files import File, part
 from thinslice_client._session import (
     Session,
-    after,
     back_off,
     given,
     listed,
@@ -16,7 +15,15 @@ from thinslice_client._session import (
     segment,
 )
 from thinslice_client._steps import Items, Steps, iteration, operation
-from thinslice_client.models import BatchItem, BatchOutcome, BatchResult, Prediction, PredictionPage
+from thinslice_client.errors import ApiError, ThinsliceError
+from thinslice_client.models import (
+    BatchItem,
+    BatchOutcome,
+    BatchResult,
+    Prediction,
+    PredictionPage,
+    ProblemDetails,
+)
 
 PATH = "/v1/predictions"
 BATCH_SIZE = 1000
@@ -29,6 +36,12 @@ def _path(id: str) -> str:
 
 def _item(item: str | Mapping[str, Any] | BatchItem) -> dict[str, Any]:
     return {"source": item} if isinstance(item, str) else given(**dict(item))
+
+
+def _as_problem(error: ThinsliceError) -> ProblemDetails:
+    if isinstance(error, ApiError):
+        return error.problem
+    return ProblemDetails(title="No reply", status=503, code=error.code, detail=error.detail)
 
 
 class Predictions(Session):
@@ -55,7 +68,7 @@ class Predictions(Session):
         """
         if (video is None) == (source is None):
             raise ValueError("Give either a video or a source.")
-        deadline, query = after(timeout), given(include=listed(include))
+        query = given(include=listed(include))
         fields = given(
             source=source,
             subject=subject,
@@ -68,13 +81,14 @@ class Predictions(Session):
         body = (
             {"json": fields} if video is None else {"data": fields, "files": [part("video", video)]}
         )
-        held = HELD_SECONDS if timeout is None else int(max(0, min(timeout, HELD_SECONDS)))
+        # Half of a timeout is left for the upload, and for the reply that tells the id.
+        held = HELD_SECONDS if timeout is None else int(max(0, min(timeout / 2, HELD_SECONDS)))
         headers = once(idempotency_key) | {"Prefer": f"wait={held}" if wait else "respond-async"}
         found = yield from self._call(
             Prediction, "POST", PATH, params=query, headers=headers, **body
         )
         if wait:
-            found = yield from self._finish(found, _path(found.id), deadline, **query)
+            found = yield from self._finish(found, _path(found.id), **query)
             require_success(found)
         return found
 
@@ -91,7 +105,12 @@ class Predictions(Session):
         outcomes: list[BatchOutcome] = []
         left = map(_item, items)
         while chunk := list(islice(left, BATCH_SIZE)):
-            outcomes += yield from self._queue(chunk, allow_erased)
+            try:
+                outcomes += yield from self._queue(chunk, allow_erased)
+            except ThinsliceError as error:
+                if not outcomes:
+                    raise
+                outcomes += [BatchOutcome(prediction=None, error=_as_problem(error))] * len(chunk)
         return outcomes
 
     def _queue(self, items: list[dict[str, Any]], allow_erased: bool) -> Steps[list[BatchOutcome]]:
@@ -99,8 +118,13 @@ class Predictions(Session):
         key = once(None)  # under one key, a repeat adds only the rest
         fewest, progressed = len(items), 0
         for attempt in count():
-            response = yield from self._send("POST", f"{PATH}:batch", json=body, headers=key)
-            outcomes = parse(BatchResult, response.content).items
+            try:
+                response = yield from self._send("POST", f"{PATH}:batch", json=body, headers=key)
+                outcomes = parse(BatchResult, response.content).items
+            except ThinsliceError:
+                if not attempt:
+                    raise
+                break  # the last reply's outcomes stand
             waiting = sum(bool(each.error and each.error.code == "queue_full") for each in outcomes)
             if waiting < fewest:
                 fewest, progressed = waiting, attempt
@@ -118,9 +142,9 @@ class Predictions(Session):
         self, id: str, *, include: Iterable[str] | None = None, timeout: float | None = None
     ) -> Steps[Prediction]:
         """The prediction once it has ended. Its `status` says how."""
-        deadline, parts = after(timeout), listed(include)
+        parts = listed(include)
         found = yield from self._get(Prediction, _path(id), include=parts)
-        return (yield from self._finish(found, _path(id), deadline, include=parts))
+        return (yield from self._finish(found, _path(id), include=parts))
 
     @iteration
     def predictions(
@@ -153,4 +177,4 @@ class Predictions(Session):
     @operation
     def delete_prediction(self, id: str, *, timeout: float | None = None) -> Steps[None]:
         """Returns once it has left the service's disks."""
-        return self._delete(_path(id), timeout)
+        return self._delete(_path(id))

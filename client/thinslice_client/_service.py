@@ -1,4 +1,4 @@
-from thinslice_client._session import Session, after, segment
+from thinslice_client._session import Session, segment
 from thinslice_client._steps import Steps, operation
 from thinslice_client.models import (
     Deletion,
@@ -10,6 +10,8 @@ from thinslice_client.models import (
     ModelList,
     Readiness,
     ServiceLimits,
+    WebhookEndpoint,
+    WebhookEndpoints,
 )
 
 
@@ -26,9 +28,8 @@ class Service(Session):
     @operation
     def wait_for_job(self, id: str, *, timeout: float | None = None) -> Steps[Job]:
         """The job once it has ended. Its `status` says how."""
-        deadline = after(timeout)
         job = yield from self._get(Job, job_path(id))
-        return (yield from self._finish(job, job_path(id), deadline))
+        return (yield from self._finish(job, job_path(id)))
 
     @operation
     def cancel_job(self, id: str) -> Steps[Job]:
@@ -61,6 +62,16 @@ class Service(Session):
     def get_key(self) -> Steps[KeyRights]:
         """What this client's key may do."""
         return self._get(KeyRights, "/v1/key")
+
+    @operation
+    def get_webhooks(self) -> Steps[list[WebhookEndpoint]]:
+        """The endpoints that the operator has named, and whether each still gets events."""
+        return (yield from self._get(WebhookEndpoints, "/v1/webhooks")).items
+
+    @operation
+    def resume_webhook(self, id: str) -> Steps[WebhookEndpoint]:
+        """Send new events again to an endpoint that answered 410."""
+        return self._call(WebhookEndpoint, "POST", f"/v1/webhooks/{segment(id)}/resume")
 
     @operation
     def get_liveness(self) -> Steps[Liveness]:

@@ -14,7 +14,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from thinslice_client._steps import Emit, Items, Read, Send, Sleep, Steps
+from thinslice_client._steps import Emit, Items, Read, Send, Sleep, Steps, TimeLeft
 from thinslice_client.errors import ApiError, NotFound, StillRunning, Unreachable
 from thinslice_client.models import Deletion, Job, Prediction, ProblemDetails
 
@@ -128,20 +128,22 @@ class Session:
             try:
                 response: httpx.Response = yield Send(request, stream)
             except httpx.RequestError as error:
-                if last or isinstance(error, httpx.LocalProtocolError):
+                left = yield TimeLeft()
+                if last or left <= 0 or isinstance(error, httpx.LocalProtocolError):
                     raise _unreachable(error) from error
                 unanswered |= not isinstance(error, httpx.ConnectError)
-                yield back_off(attempt, None)
+                yield Sleep(min(back_off(attempt, None).seconds, left))
                 continue
             if response.is_success:
                 break
-            if last or response.status_code not in PASSING:
+            pause = back_off(attempt, response)
+            if last or response.status_code not in PASSING or pause.seconds > (yield TimeLeft()):
                 failure = ApiError.of(_problem(response))
                 if deletes and unanswered and isinstance(failure, NotFound):
                     return httpx.Response(204)  # the earlier attempt deleted it
                 raise failure
             unanswered |= response.status_code in (502, 504)
-            yield back_off(attempt, response)
+            yield pause
         return response
 
     def _call(self, model: type[M], method: str, path: str, **parts: Any) -> Steps[M]:
@@ -179,25 +181,23 @@ class Session:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _finish(self, work: Work, path: str, deadline: float | None, **query: Any) -> Steps[Work]:
+    def _finish(self, work: Work, path: str, **query: Any) -> Steps[Work]:
         """Poll `path` until the work has ended, however it ends."""
         pause = FIRST_POLL_SECONDS
         while work.status in UNFINISHED:
-            left = pause if deadline is None else deadline - time.monotonic()
-            if left <= 0:
+            if (left := (yield TimeLeft())) <= 0:
                 raise StillRunning(work.id)
             yield Sleep(min(pause, left))
             pause = min(1.5 * pause, LONGEST_POLL_SECONDS)
-            work = yield from self._get(type(work), path, **query)
+            try:
+                work = yield from self._get(type(work), path, **query)
+            except Unreachable:
+                if (yield TimeLeft()) > 0:  # otherwise the next round raises, with the work's id
+                    raise
         return work
 
-    def _delete(self, path: str, timeout: float | None, **parts: Any) -> Steps[None]:
-        deadline = after(timeout)
+    def _delete(self, path: str, **parts: Any) -> Steps[None]:
         response = yield from self._send("DELETE", path, deletes=True, **parts)
         if response.status_code == httpx.codes.ACCEPTED:
             deletion = parse(Deletion, response.content)
-            yield from self._finish(deletion, f"/v1/deletions/{deletion.id}", deadline)
-
-
-def after(seconds: float | None) -> float | None:
-    return None if seconds is None else time.monotonic() + seconds
+            yield from self._finish(deletion, f"/v1/deletions/{deletion.id}")

@@ -43,7 +43,7 @@ class Subjects(Session):
     @operation
     def erase_subject(self, id: str, *, timeout: float | None = None) -> Steps[None]:
         """Returns once the person has left the service's disks."""
-        return self._delete(f"{PATH}/{segment(id)}", timeout)
+        return self._delete(f"{PATH}/{segment(id)}")
 
     @operation
     def look_up_erasures(

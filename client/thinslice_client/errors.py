@@ -36,7 +36,7 @@ class ApiError(ThinsliceError):
 
     def __init__(self, problem: ProblemDetails) -> None:
         super().__init__(problem.code, problem.detail)
-        self.args = (problem,)
+        self.args, self.problem = (problem,), problem
         self.status = problem.status
         self.errors = problem.errors
 

@@ -306,7 +306,7 @@ class ProblemDetails(WireModel):
     title: str
     status: int
     code: str
-    """Stable: branch on this. Such as `malformed_body`, `bad_request`, `unauthorized`, `insufficient_scope`, `foreign_host`, `foreign_origin`, `source_not_allowed`, `unknown_prediction`, `unknown_job`, `unknown_domain`, `unknown_version`, `unknown_clip`, `unknown_model`, `unknown_subject`, `unknown_deletion`, `not_found`, `method_not_allowed`, `upload_stalled`, `domain_exists`, `domain_not_ready`, `version_outdated`, `job_finished`, `prediction_canceled`, `prediction_deleted`, `cursor_expired`, `subject_erased`, `domain_changed`, `file_too_large`, `too_long`, `too_many_pixels`, `too_many_clips`, `labels_too_large`, `archive_too_large`, `body_too_large`, `unsupported_media_type`, `invalid_request`, `idempotency_key_reused`, `source_missing`, `source_denied`, `empty_file`, `not_a_video`, `no_video_track`, `unsupported_format`, `truncated`, `undecodable`, `decoder_failed`, `nobody_there`, `video_missing`, `worker_lost`, `invalid_labels`, `invalid_columns`, `invalid_archive`, `invalid_scale`, `invalid_method`, `too_few_clips`, `duplicate_video`, `unknown_source`, `unlabelled_source`, `queue_full`, `internal_error`, `not_ready`, `database_unavailable`, `storage_unavailable`, `source_unavailable`, `disk_full`."""
+    """Stable: branch on this. Such as `malformed_body`, `bad_request`, `unauthorized`, `insufficient_scope`, `foreign_host`, `foreign_origin`, `source_not_allowed`, `unknown_prediction`, `unknown_job`, `unknown_domain`, `unknown_version`, `unknown_clip`, `unknown_model`, `unknown_subject`, `unknown_deletion`, `unknown_webhook`, `not_found`, `method_not_allowed`, `upload_stalled`, `domain_exists`, `domain_not_ready`, `version_outdated`, `job_finished`, `prediction_canceled`, `prediction_deleted`, `cursor_expired`, `subject_erased`, `domain_changed`, `file_too_large`, `too_long`, `too_many_pixels`, `too_many_clips`, `labels_too_large`, `archive_too_large`, `body_too_large`, `unsupported_media_type`, `invalid_request`, `idempotency_key_reused`, `source_missing`, `source_denied`, `empty_file`, `not_a_video`, `no_video_track`, `unsupported_format`, `truncated`, `undecodable`, `decoder_failed`, `nobody_there`, `video_missing`, `worker_lost`, `invalid_labels`, `invalid_columns`, `invalid_archive`, `invalid_scale`, `invalid_method`, `too_few_clips`, `duplicate_video`, `unknown_source`, `unlabelled_source`, `queue_full`, `internal_error`, `not_ready`, `database_unavailable`, `storage_unavailable`, `source_unavailable`, `disk_full`."""
 
     detail: str
     """What went wrong, and what to do about it."""
@@ -540,6 +540,25 @@ class Traits(WireModel):
     """High means more neurotic."""
 
 
+class WebhookEndpoint(WireModel):
+    id: str
+    """As logs name the endpoint."""
+
+    host: str
+    """The rest of its URL is not shown, as it may hold a secret."""
+
+    state: str
+    """It is stopped once it answers 410. Such as `active`, `stopped`."""
+
+    stopped_at: AwareDatetime | None
+    """Events since then were not sent."""
+
+
+class WebhookEndpoints(WireModel):
+    items: list[WebhookEndpoint]
+    """In the order of THINSLICE_WEBHOOK_URLS."""
+
+
 class Word(WireModel):
     text: str
     start: float
@@ -640,6 +659,9 @@ class Job(WireModel):
     domain: str | None
     version: int | None
     """The domain's version that was fitted or used."""
+
+    waiting_reason: str | None = None
+    """Why a source can't be read, while the job waits to try again."""
 
     error: ProblemDetails | None
     created_at: AwareDatetime
@@ -808,6 +830,9 @@ class Prediction(WireModel):
     """Whether it counts toward its subject's profile. Null until it is scored."""
 
     profile_reason: ProfileReason | None = None
+    waiting_reason: str | None = None
+    """Why a source can't be read, while the job waits to try again."""
+
     error: ProblemDetails | None = None
     duration: float | None = None
     """The video's length in seconds."""

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import pickle
+import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -80,6 +81,34 @@ def test_only_passing_failures_are_retried(scripted, reply, kind, code, attempts
     assert pickle.loads(pickle.dumps(raised.value)).code == code
 
 
+def test_a_timeout_ends_a_call_to_a_server_that_hangs(connect, scripted, monkeypatch):
+    monkeypatch.setattr("thinslice_client._steps.GRACE_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as hung:  # it connects, and never answers
+        client = connect(f"http://127.0.0.1:{hung.getsockname()[1]}")
+        for call in (
+            lambda: client.predict(("a.mp4", b"video"), timeout=0.1),
+            lambda: client.create_domain("a", timeout=0.1),
+            lambda: client.wait_for_job("j", timeout=0.1),
+            lambda: client.erase_subject("anna", timeout=0.1),
+        ):
+            with pytest.raises(api.Unreachable):
+                call()
+        assert len(client.sent) == 4
+    with pytest.raises(api.QueueFull):
+        scripted(problem(429, "queue_full", **{"Retry-After": "40"})).wait_for_job("j", timeout=5)
+
+
+def test_a_batch_keeps_its_ids_when_a_later_request_fails(scripted, monkeypatch):
+    monkeypatch.setattr("thinslice_client._predictions.BATCH_SIZE", 1)
+    queued = httpx.Response(202, json={"items": [{"prediction": PREDICTION, "error": None}]})
+    replies = (queued, problem(422, "invalid_request"), httpx.ReadError("lost"), copy.copy(queued))
+    outcomes = scripted(*replies, retries=0).predict_batch(["s3://a/b"] * 4)
+    said = [each.prediction.id if each.prediction else each.error.code for each in outcomes]
+    assert said == ["p", "invalid_request", "unreachable", "p"]
+    with pytest.raises(api.NotAllowed):
+        scripted(problem(401, "unauthorized")).predict_batch(["s3://a/b"] * 4)
+
+
 def test_an_erasure_returns_once_it_is_done_even_if_its_reply_was_lost(scripted):
     states = ("pending", "pending", "done")
     client = scripted(*(httpx.Response(202, json={"id": "d", "status": each}) for each in states))
@@ -150,10 +179,10 @@ def test_only_fresh_webhooks_signed_with_the_secret_pass():
 
 
 def test_each_type_of_webhook_has_its_model():
-    from thinslice_app.api.routes.webhooks import router
+    from thinslice_app.api.routes.webhooks import sent
 
     expected = {}
-    for route in router.routes:
+    for route in sent.routes:
         event = route.endpoint.__annotations__["event"]
         schema = event.model_json_schema()
         kind = schema["properties"]["type"]

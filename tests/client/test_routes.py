@@ -19,6 +19,7 @@ AREAS = {
         "/v1/model",
         "/v1/limits",
         "/v1/key",
+        "/v1/webhooks",
         "/health",
         "/metrics",
     ),
@@ -131,6 +132,9 @@ def test_the_service(client, untried, connect, server, tmp_path):
     assert client.get_model().id == client.get_readiness().model == model.id
     assert client.get_limits().max_queue == 100
     assert "erase" in client.get_key().scopes
+    assert client.get_webhooks() == []
+    with pytest.raises(api.NotFound, match="unknown_webhook"):
+        client.resume_webhook("none")
     assert client.get_liveness().status == "alive"
     assert "thinslice_" in client.get_metrics()
     with pytest.raises(api.NotAllowed):

@@ -58,6 +58,8 @@ ALLOWED = {
     "get_limits": ANY,
     "get_key": ANY,
     "get_metrics": "read",
+    "list_webhooks": "read adapt",
+    "resume_webhook": "adapt",
 }
 OPERATIONS = [
     pytest.param(method, path, operation, id=operation["operationId"])

@@ -6,8 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
+from fastapi.testclient import TestClient
 from harness.cheap import PEOPLE, clip
 from harness.server import scores_of, shots, table, unique, until
+from opentelemetry import trace
+
+from thinslice_app.api.app import build
 
 
 def test_a_transcript_is_in_no_log_metric_or_history_and_goes_with_its_prediction(on_sqlite):
@@ -108,3 +112,19 @@ def test_a_204_is_true_under_load_and_a_withdrawn_version_keeps_nothing(on_sqlit
         query = "SELECT head, versions.plan, report, source FROM versions JOIN domains"
         query += " ON id = domain_id WHERE name = ? AND number = 1"
         assert conn.execute(query, [name]).fetchall() == [(None,) * 4]
+
+
+def test_no_span_is_made_that_could_name_a_subject(monkeypatch):
+    started = []
+
+    class Recorder(trace.NoOpTracer, trace.TracerProvider):
+        def get_tracer(self, *_, **__):
+            return self
+
+        def start_span(self, *args, **kwargs):
+            started.append((args, kwargs))
+            return super().start_span(*args, **kwargs)
+
+    monkeypatch.setattr(trace, "get_tracer_provider", Recorder)
+    TestClient(build(), raise_server_exceptions=False).get("/v1/subjects/ann?subject=ann")
+    assert not started

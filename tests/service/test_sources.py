@@ -1,15 +1,11 @@
 """Scoring by address, from a folder, a bucket and a web server of the tests' own."""
 
 import os
-import ssl
-import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
 
 import numpy as np
 import psycopg
 import pytest
+from harness import origins
 from harness.backends import unmounted
 from harness.cheap import PEOPLE, clip
 from harness.server import ASYNC, Server, code_of, scores_of, shots, unique, until
@@ -17,41 +13,16 @@ from pydantic import ValidationError
 
 from thinslice_app.infra.problems import Problem
 from thinslice_app.infra.settings import Settings
-from thinslice_app.infra.sources import Sources
+from thinslice_app.infra.sources import Downloader
 
 MAX_BYTES, SHARE = 10_000, 60
 NOT_ALLOWED, MISSING = (403, "source_not_allowed"), (422, "source_missing")
 
 
-class Web(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.seen.append(self.path)
-        status, content = self.server.replies.get(urlsplit(self.path).path, (404, b""))
-        self.send_response(status)
-        if status == 302:
-            self.send_header("Location", content)
-        self.end_headers()  # with no length, so that a limit must count the bytes
-        self.wfile.write(content if status == 200 else b"")
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
-    pem = tmp_path_factory.mktemp("tls") / "own.pem"
-    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
-    options = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem]
-    subprocess.run([*command.split(), *options], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Web) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.pem, server.seen, server.replies = pem, [], {}
-        server.url = f"https://127.0.0.1:{server.server_port}/videos"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
+    with origins.serve(tmp_path_factory.mktemp("tls")) as origin:
+        yield origin
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +117,7 @@ def test_a_source_is_scored_like_its_upload_and_stays_where_it_is(server, put):
 )
 def test_an_address_that_only_looks_allowed_is_refused_unread(tmp_path, address):
     prefixes = ["s3://bucket/videos", "https://cdn.example/videos", tmp_path.as_uri()]
-    sources = Sources(Settings(sources=prefixes), tmp_path)
+    sources = Downloader(Settings(sources=prefixes), tmp_path)
     assert sources.admit("HTTPS://CDN.example:443/videos/z%C3%B6e..mp4?a=/../b") == "zöe..mp4"
     with pytest.raises(Problem, match="THINSLICE_SOURCES"):
         sources.admit(address.format(folder=tmp_path))
@@ -159,7 +130,7 @@ def test_nothing_is_allowed_by_default_and_a_bad_prefix_stops_the_start(on_sqlit
             Settings(sources=[prefix])
 
 
-def test_links_and_redirects_lead_only_to_what_is_allowed(server, videos, web, gate):
+def test_links_and_redirects_lead_only_to_what_is_allowed(server, videos, web):
     (outside := videos.with_name("outside.mp4")).write_bytes(clip(222))
     (videos / "inner.mp4").symlink_to("a.mp4")
     (videos / "outer.mp4").symlink_to(outside)
@@ -173,13 +144,10 @@ def test_links_and_redirects_lead_only_to_what_is_allowed(server, videos, web, g
     ):
         assert code_of(server.post_source((videos / name).as_uri())) == outcome
 
-    (videos / "slow.mp4").write_bytes(clip(111, gate=str(gate)))
-    for _ in range(2):  # every thread
-        server.post_source((videos / "slow.mp4").as_uri(), ASYNC)
-    until(lambda: server.reads.count(111) == 2)
-    swapped = server.post_source((videos / "later.mp4").as_uri(), ASYNC).json()["id"]
-    (videos / "later.mp4").symlink_to(outside)
-    gate.touch()
+    with unmounted(videos):
+        swapped = server.post_source((videos / "later.mp4").as_uri(), ASYNC).json()["id"]
+        until(lambda: server.job(swapped)["waiting_reason"])
+        (videos.with_name("aside") / "later.mp4").symlink_to(outside)
     assert server.ended(swapped)["error"]["code"] == "source_not_allowed"
 
     web.replies |= {"/videos/here": (200, clip()), "/private": (200, clip(222))}

@@ -113,10 +113,12 @@ def test_changes_go_out_where_they_are_asked_for_and_lose_an_erased_name(new_ser
     assert delivered == server.get("/v1/changes")["items"]
 
 
-def test_410_ends_an_endpoint_and_retry_after_is_honoured_with_jitter(server, receiver):
+def test_410_stops_an_endpoint_until_it_is_resumed_and_retry_after_is_honoured_with_jitter(
+    server, receiver
+):
     receiver.statuses |= {"/a": 410, "/b?token=t0k": 429}
     server.predict(clip())
-    until(lambda: "An endpoint is gone" in server.log)
+    until(lambda: server.get("/v1/webhooks")["items"][0]["stopped_at"])
 
     def delays():
         return [line["delay"] for line in server.log_lines if "delay" in line]
@@ -128,3 +130,10 @@ def test_410_ends_an_endpoint_and_retry_after_is_honoured_with_jitter(server, re
     assert min(delays()) >= 7200
     assert len(set(delays())) > 1
     assert len(events(receiver, "/a", 410)) == 1
+    stopped, active = server.get("/v1/webhooks")["items"]
+    assert (stopped["state"], active["state"]) == ("stopped", "active")
+    assert "t0k" not in str(active)
+    del receiver.statuses["/a"]
+    assert server.http.post(f"/v1/webhooks/{stopped['id']}/resume").json()["state"] == "active"
+    prediction = server.predict(clip())
+    until(lambda: prediction in [event["data"] for _, event in events(receiver, "/a")])

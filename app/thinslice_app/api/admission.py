@@ -8,9 +8,9 @@ from fastapi import Request
 from pydantic import BaseModel
 
 from thinslice_app.api.guard import caller_of
-from thinslice_app.api.pace import Pace
 from thinslice_app.api.state import ProcessState
 from thinslice_app.api.uploads import FileField, Form, receive_form
+from thinslice_app.infra.pace import TransferPace
 from thinslice_app.jobs.intake import Intake, key_digest
 from thinslice_app.store.jobs import Kind
 
@@ -18,12 +18,12 @@ from thinslice_app.store.jobs import Kind
 @asynccontextmanager
 async def admit(
     request: Request, kind: Kind, idempotency_key: str | None
-) -> AsyncIterator[tuple[Intake, Pace]]:
+) -> AsyncIterator[tuple[Intake, TransferPace]]:
     """Hold a place in the caller's share of the queue, or refuse before the body is read."""
     state: ProcessState = request.app.state.process
     caller = caller_of(request.scope).fingerprint
     key = key_digest(request.scope["path"], idempotency_key)
-    others, pace = state.arriving[caller, kind], Pace(state.ctx.settings)
+    others, pace = state.arriving[caller, kind], TransferPace(state.ctx.settings)
     ahead = sum(not other.behind for other in others)
     others.add(pace)
     try:

@@ -47,14 +47,16 @@ def build(*, probes_only: bool = False) -> FastAPI:
         openapi_url=None if probes_only else "/openapi.json",
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
+        # FastAPI's OpenTelemetry spans and logs hold paths, queries and bodies, which name people.
+        telemetry={"tracing": False, "logs": False},
     )
     install_handlers(app)
     if not probes_only:
         # `{name}:export` comes before the `{name}` that would match it.
         features = (predictions, domain_files, domains, jobs, subjects, changes, models, service)
-        for routes in features:
+        for routes in (*features, webhooks):
             app.include_router(routes.router, responses=problems(400, 401, 403, 422, 503))
-        app.webhooks.include_router(webhooks.router)
+        app.webhooks.include_router(webhooks.sent)
         app.include_router(web)
     app.include_router(service.probes, responses=problems(403))
     return app

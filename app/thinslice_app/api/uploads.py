@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import shutil
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -20,16 +19,16 @@ from starlette.requests import ClientDisconnect
 
 from thinslice_app.api.errors import SCHEMAS, faults_of_body
 from thinslice_app.api.guard import STREAMED
-from thinslice_app.api.pace import Pace
+from thinslice_app.infra.folder import has_room
 from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.names import base_name
+from thinslice_app.infra.pace import TransferPace
 from thinslice_app.infra.problems import Problem, disk_full, invalid
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.intake import Upload
 
 MAX_TEXT_BYTES = 65_536  # of all text fields together
 PART_OVERHEAD_BYTES = 8192
-RESERVED_BYTES = 64_000_000  # left free, so that the database can finish what was accepted
 BATCH_BYTES = 1 << 20
 HANG_UP = {"Connection": "close"}  # or the client would go on sending
 
@@ -165,13 +164,7 @@ def _too_many(name: str, rule: FileField) -> Problem:
     return Problem(413, "too_many_clips", detail, headers=HANG_UP)
 
 
-def _require_space(spool: Path, size: int) -> None:
-    disk = shutil.disk_usage(spool)
-    if disk.free - size < min(RESERVED_BYTES, disk.total // 20):
-        raise disk_full()
-
-
-async def _batches(request: Request, pace: Pace) -> AsyncIterator[bytes]:
+async def _batches(request: Request, pace: TransferPace) -> AsyncIterator[bytes]:
     """The body in pieces that are worth a trip to a thread, or less when it comes slowly."""
     stream, batch, sent_at = request.stream(), bytearray(), time.monotonic()
     while True:
@@ -202,7 +195,7 @@ async def receive_form(
     request: Request,
     files: Mapping[str, FileField],
     texts: type[BaseModel],
-    pace: Pace,
+    pace: TransferPace,
 ) -> AsyncIterator[Form]:
     """Read the whole body. Whatever is still in the spool when the block ends is deleted."""
     kind, options = parse_options_header(request.headers.get("content-type", ""))
@@ -218,7 +211,8 @@ async def receive_form(
     callbacks: Any = {name: getattr(form, name) for name in dir(form) if name.startswith("on_")}
 
     def write(parser: MultipartParser, batch: bytes) -> None:
-        _require_space(ctx.workspace.spool, len(batch))
+        if not has_room(ctx.workspace.spool, len(batch)):
+            raise disk_full()
         parser.write(batch)
 
     try:

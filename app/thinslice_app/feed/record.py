@@ -1,11 +1,11 @@
 """Adding to the feed, in the write that makes the change and after it has taken its locks."""
 
 from thinslice_app.feed.schemas import change_id
+from thinslice_app.jobs.announcements import announce
 from thinslice_app.jobs.context import Context
 from thinslice_app.store import changes, profiles
 from thinslice_app.store.changes import ChangeType
 from thinslice_app.store.database import Connection, stamp
-from thinslice_app.webhooks.service import announce
 
 
 def _add(

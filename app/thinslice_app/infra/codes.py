@@ -24,6 +24,7 @@ ERRORS = {
         "unknown_model": "No worker has been started with this model.",
         "unknown_subject": "The subject has no profile, or nothing to erase.",
         "unknown_deletion": "No deletion of the last week has this id.",
+        "unknown_webhook": "No webhook endpoint has this id.",
         "not_found": "No route has this path.",
     },
     405: {"method_not_allowed": "The path doesn't take this method."},

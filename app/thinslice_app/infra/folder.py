@@ -11,9 +11,12 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from thinslice.core.errors import SetupError
+from thinslice_app.infra.addresses import Location
 from thinslice_app.infra.ids import new_id
+from thinslice_app.infra.settings import Settings
 
 SPOOL, FILES, RUN = "spool", "files", "run"
+RESERVED_BYTES = 64_000_000  # left free, so that the database can finish what was accepted
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,41 @@ def make_private(folder: Path) -> None:
     if not shared:  # a folder such as /tmp isn't ours to close; our entries in it are private
         with suppress(PermissionError):
             folder.chmod(0o700)
+
+
+def has_room(spool: Path, size: int) -> bool:
+    """Whether that many more bytes of video leave room on the disk for the database."""
+    disk = shutil.disk_usage(spool)
+    return disk.free - size >= min(RESERVED_BYTES, disk.total // 20)
+
+
+def require_sources_apart(settings: Settings) -> None:
+    """Refuse a folder of sources that overlaps the service's own data.
+
+    A request could name other people's videos there. It could also name the database, and SQLite
+    loses its locks when anything else in the process opens and closes that file.
+    """
+    own = [str(settings.data_dir / name) for name in (FILES, SPOOL, RUN)]
+    own += [settings.storage_url] if settings.storage_url else []
+    for allowed in settings.sources:
+        for place in own:
+            one, other = _as_folder(allowed), _as_folder(place)
+            if one.startswith(other) or other.startswith(one):
+                raise SetupError(
+                    "sources_hold_own_data",
+                    f"THINSLICE_SOURCES allows {allowed}, which overlaps the service's own data in "
+                    f"{place}. Allow only folders that are apart from it.",
+                )
+
+
+def _as_folder(place: str) -> str:
+    """One spelling of an address or a path, with links followed, that ends in a slash."""
+    location = Location.of(place)
+    if location and location.scheme != "file":
+        place = f"{location.scheme}://{location.host}{location.path}"
+    else:
+        place = os.path.realpath(Path(location.path if location else place).expanduser())
+    return place.rstrip("/") + "/"
 
 
 def _take(folder: Path, name: str) -> Workspace:

@@ -57,6 +57,8 @@ class Settings(BaseSettings):
     """`s3://`, `file://` or `https://` folders that requests may name, separated by commas."""
     source_wait_seconds: float = Field(86_400.0, ge=0)
     """How long a job waits for a source that can't be reached, before it fails."""
+    max_downloads: int = Field(96, ge=3)
+    """The most sources that a worker copies at once. One key's batches get a third of them."""
 
     model: Path | None = None
     """A folder that `thinslice train` wrote, in place of the bundled model."""

@@ -1,25 +1,29 @@
 """Reading videos from where they already are, in the folders that the operator allows."""
 
+import asyncio
 import hashlib
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
-from typing import Annotated
+from threading import Event, Thread
+from typing import IO, Annotated
 
 from pydantic import StringConstraints
 
 from thinslice.core.errors import Stopped
 from thinslice_app.infra.addresses import Location
-from thinslice_app.infra.downloads import Downloads, SourceUnavailableError, not_allowed
+from thinslice_app.infra.downloads import SourceReader, SourceUnavailableError, not_allowed
+from thinslice_app.infra.folder import has_room
 from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.names import NO_CONTROLS
+from thinslice_app.infra.pace import TransferPace
 from thinslice_app.infra.problems import Problem
 from thinslice_app.infra.settings import Settings
 
-LONGEST_REST_SECONDS = 30.0
+POLL_SECONDS = 0.1
 
 Address = Annotated[str, StringConstraints(min_length=1, max_length=4096, pattern=NO_CONTROLS)]
 
@@ -30,61 +34,63 @@ class Fetched:
     sha256: str
 
 
-class Sources:
+class Downloader:
     def __init__(self, settings: Settings, spool: Path) -> None:
         self._settings, self._spool = settings, spool
-        self._downloads = Downloads([*filter(None, map(Location.of, settings.sources))])
-        self._resting: dict[str, tuple[float, str]] = {}  # by host: until when, and why
+        prefixes = [*filter(None, map(Location.of, settings.sources))]
+        self._reader = SourceReader(prefixes, settings.max_downloads)
+        if prefixes:
+            self._loop = asyncio.new_event_loop()
+            # For files and for looking up hosts. A share that hangs keeps those that it has.
+            self._loop.set_default_executor(ThreadPoolExecutor(4 * settings.max_downloads))
+            Thread(target=self._loop.run_forever, name="downloads", daemon=True).start()
 
     def admit(self, address: str) -> str:
         """Refuse an address that isn't allowed, and give the name of its file."""
-        return self._allowed(address).filename
-
-    def _allowed(self, address: str) -> Location:
-        if (location := Location.of(address)) and self._downloads.allows(location):
-            return location
+        if (location := Location.of(address)) and self._reader.allows(location):
+            return location.filename
         raise not_allowed()
 
     @contextmanager
-    def fetch(self, address: str, stop: Event) -> Iterator[Fetched]:
-        """A copy in the spool, which is deleted when the block ends."""
-        location, copy = self._allowed(address), self._spool / new_id()
+    def fetch(self, address: str, *stops: Event) -> Iterator[Fetched]:
+        """A copy in the spool, which is deleted when the block ends.
+
+        Raises `Stopped` as soon as one of the `stops` is set. One deadline covers connecting, the
+        headers and the body, and only bytes of the body put it off.
+        """
+        location, copy = Location.of(address), self._spool / new_id()
+        if location is None or not self._reader.names(location):
+            raise not_allowed()
         try:
-            with self._resting_after_failure(location.host):
-                sha256 = self._copy(location, copy, stop)
+            with copy.open("xb+") as file:
+                self._download(location, file, stops)
+                file.seek(0)
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
             yield Fetched(copy, sha256)
         finally:
             copy.unlink(missing_ok=True)
 
-    @contextmanager
-    def _resting_after_failure(self, host: str) -> Iterator[None]:
-        """So that a host that hangs takes only a quarter of a worker's time from other jobs."""
-        started = time.monotonic()
-        until, cause = self._resting.get(host, (0.0, ""))
-        if started < until:
-            raise SourceUnavailableError(cause)
+    def _download(self, location: Location, file: IO[bytes], stops: tuple[Event, ...]) -> None:
+        pace = TransferPace(self._settings)
+        copying = asyncio.run_coroutine_threadsafe(self._copy(location, file, pace), self._loop)
         try:
-            yield
-        except SourceUnavailableError as error:
-            rest = min(3 * (time.monotonic() - started), LONGEST_REST_SECONDS)
-            self._resting[host] = (time.monotonic() + rest, str(error))
-            raise
-
-    def _copy(self, location: Location, copy: Path, stop: Event) -> str:
-        settings, digest, size = self._settings, hashlib.sha256(), 0
-        deadline = time.monotonic() + settings.stall_seconds
-        with copy.open("xb") as file, closing(self._downloads.read(location)) as download:
-            for declared, chunk in download:
-                size += len(chunk)
-                deadline += len(chunk) / settings.min_upload_rate
-                if max(size, declared) > settings.max_upload_bytes:
-                    detail = f"A source may have at most {settings.max_upload_bytes:,} bytes."
-                    raise Problem(413, "file_too_large", detail)
-                if stop.is_set():
+            while not wait([copying], POLL_SECONDS).done:
+                if any(stop.is_set() for stop in stops):
                     raise Stopped
-                if time.monotonic() > deadline:
+                if time.monotonic() > pace.deadline:
                     raise SourceUnavailableError("it comes too slowly")
-                deadline = min(deadline, time.monotonic() + settings.stall_seconds)
-                digest.update(chunk)
+            copying.result()
+        finally:
+            copying.cancel()
+
+    async def _copy(self, location: Location, file: IO[bytes], pace: TransferPace) -> None:
+        limit = self._settings.max_upload_bytes
+        async with aclosing(self._reader.read(location)) as chunks:
+            async for declared, chunk in chunks:
+                if max(file.tell() + len(chunk), declared) > limit:
+                    detail = f"A source may have at most {limit:,} bytes."
+                    raise Problem(413, "file_too_large", detail)
+                if not has_room(self._spool, len(chunk)):
+                    raise SourceUnavailableError("the worker's disk has no room for it")
+                pace.received(len(chunk))
                 file.write(chunk)
-        return digest.hexdigest()

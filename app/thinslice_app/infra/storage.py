@@ -28,9 +28,16 @@ PATIENCE_SECONDS = 10.0
 LEAST_BYTES_A_SECOND = 1_000_000
 LISTING_SECONDS = 120.0
 PART_BYTES = 8 << 20
+S3_CONFIG = {
+    "connect_timeout": 3,
+    "read_timeout": 10,
+    # Google Cloud Storage and other S3-style servers refuse the checksums that AWS added later.
+    "request_checksum_calculation": "when_required",
+    "response_checksum_validation": "when_required",
+}
 S3_OPTIONS = {
     "max_concurrency": 1,  # with PART_BYTES, bounds the memory of a transfer
-    "config_kwargs": {"connect_timeout": 3, "read_timeout": 10, "retries": {"max_attempts": 1}},
+    "config_kwargs": S3_CONFIG | {"retries": {"max_attempts": 1}},
 }
 
 
@@ -196,8 +203,11 @@ class Storage:
         if not self._is_s3:
             return
         call = partial(self._fs.call_s3, Bucket=self._bucket)
-        # Not through `_call`: a bucket that refuses this still stores videos.
-        for upload in call("list_multipart_uploads", Prefix=f"{self._prefix}/").get("Uploads", ()):
+        try:  # not through `_call`, since a bucket that refuses this still stores videos
+            listing = call("list_multipart_uploads", Prefix=f"{self._prefix}/")
+        except FileNotFoundError:  # rclone answers NoSuchUpload when there is none
+            return
+        for upload in listing.get("Uploads", ()):
             key = upload["Key"].rpartition("/")[2]
             if re.fullmatch(ids.PATTERN, key) and ids.age(key) > older_than:
                 call("abort_multipart_upload", Key=upload["Key"], UploadId=upload["UploadId"])

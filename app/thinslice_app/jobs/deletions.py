@@ -65,6 +65,12 @@ def scrub_later(ctx: Context, conn: Connection) -> None:
         properties.put(conn, SCRUB_WANTED, repr(time.time()))
 
 
+def scrub_addresses(ctx: Context, conn: Connection, dropped: Iterable[str]) -> None:
+    """For a write that drops sources' addresses. Only those on the web can be signed."""
+    if any(address.lower().startswith("https:") for address in dropped):
+        scrub_later(ctx, conn)
+
+
 def start_due_scrub(ctx: Context, *, early: bool = False) -> None:
     """Turn what `scrub_later` noted into a deletion, once it has waited its time."""
     with ctx.db.read() as conn:

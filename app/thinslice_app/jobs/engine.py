@@ -37,7 +37,8 @@ class Handler:
 
     work: Callable[..., None]
     threads: int
-    partitioned: bool = False  # every run names a partition, and partitions take turns
+    # If set, every run names a partition. They take turns, and each gets at most this many threads.
+    partition_threads: int | None = None
 
 
 class Interrupted(Exception):
@@ -162,7 +163,7 @@ class Engine:
             dbos._registry._register_internal_queue(
                 queue,
                 worker_concurrency=handler.threads,
-                partition_worker_concurrency=handler.threads if handler.partitioned else None,
+                partition_worker_concurrency=handler.partition_threads,
                 polling_interval_sec=POLL_SECONDS,
             )
         DBOS.listen_queues(list(handlers))

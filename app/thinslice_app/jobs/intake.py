@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -54,16 +54,15 @@ class Intake:
                 return self
             return replace(self, ahead=self._require_room(conn, arriving))
 
-    def accept(
-        self,
-        content: Any,
-        uploads: Mapping[str, Upload],
-        record: Callable[[Connection, "Intake"], str],
-    ) -> str:
-        """Store `uploads` by key, then have `record` write its rows and call `create`.
+    @contextmanager
+    def accepting(
+        self, content: Any, uploads: Mapping[str, Upload]
+    ) -> Iterator[tuple[Connection, str | None, "Intake"]]:
+        """Store `uploads` by key, and open the write in which the request is recorded.
 
-        Returns the job's id, which is the first request's if this one repeats its key. `content`
-        is what must be the same for that.
+        Gives the connection, the first job's id if this request repeats an idempotency key, and
+        the intake whose `create` records a new job. `content` is what a repeat must have in common
+        with the first request. The uploads are deleted on a repeat, and if the block raises.
         """
         intake = replace(self, request_digest=digest(content))
         try:
@@ -73,13 +72,22 @@ class Intake:
                 jobs.lock_requests(conn, [self.idempotency_key] if self.idempotency_key else [])
                 if first := intake.repeated(conn):
                     videos.discard(self.ctx, conn, list(uploads))
-                    return first
-                self._require_room(conn)
-                return record(conn, intake)
+                else:
+                    self._require_room(conn)
+                yield conn, first, intake
         except BaseException:
             with suppress(Exception):  # upkeep sweeps what this misses
                 videos.delete_unneeded(self.ctx, list(uploads))
             raise
+
+    def accept(
+        self,
+        content: Any,
+        uploads: Mapping[str, Upload],
+        record: Callable[[Connection, "Intake"], str],
+    ) -> str:
+        with self.accepting(content, uploads) as (conn, first, intake):
+            return first or record(conn, intake)
 
     def repeated(self, conn: Connection) -> str | None:
         """The id of the job that this request started before. The caller holds its key's lock."""

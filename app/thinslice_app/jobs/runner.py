@@ -25,7 +25,7 @@ from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.service import MAX_STARTS
 from thinslice_app.store import jobs
 from thinslice_app.store.database import Connection
-from thinslice_app.store.jobs import JobRow, Status
+from thinslice_app.store.jobs import JobRow, Lane, Status
 
 MAX_CRASHES = 10
 
@@ -56,6 +56,11 @@ class Attempt:
     def progress(self, conn: Connection, **values: Any) -> None:
         """Record that the job has got further, which wipes out its earlier false starts."""
         self.update(conn, starts=1, crashes=0, **values)
+
+    def pass_on(self, conn: Connection, lane: Lane, **values: Any) -> None:
+        """Queue the job for its next stage, with a fresh count of tries."""
+        self.update(conn, starts=0, crashes=0, waiting_reason=None, **values)
+        service.requeue(self.ctx, conn, self.job, lane=lane)
 
     def finish(
         self, conn: Connection, status: Status, problem: Problem | None = None, **values: Any
@@ -91,7 +96,7 @@ class Runner:
                 finally:
                     logs.request_id.reset(token)
                     del self._attempts[owner]
-        # Keeping its place, with the job given back, stops a worker in trouble from taking more.
+        # A worker in trouble has given the job back. It keeps the thread, so that it gets no more.
         while self._trouble() and not self.draining.wait(0.2):
             pass
 

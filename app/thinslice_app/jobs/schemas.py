@@ -1,10 +1,14 @@
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from thinslice_app.infra.problems import ProblemDetails
 from thinslice_app.store.jobs import Kind, Reason, Stage, Status
+
+WaitingReason = Annotated[
+    str | None, Field(description="Why a source can't be read, while the job waits to try again.")
+]
 
 
 class Job(BaseModel):
@@ -20,6 +24,7 @@ class Job(BaseModel):
     clips_total: int
     domain: str | None
     version: int | None = Field(description="The domain's version that was fitted or used.")
+    waiting_reason: WaitingReason = None
     error: ProblemDetails | None
     created_at: datetime
     finished_at: datetime | None

@@ -9,11 +9,13 @@ from typing import Any
 from thinslice_app.infra import logs
 from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.problems import Problem
+from thinslice_app.jobs import deletions, videos
+from thinslice_app.jobs.announcements import announce_ending
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.schemas import Job
 from thinslice_app.store import domains, jobs
 from thinslice_app.store.database import Connection, after_commit
-from thinslice_app.store.jobs import JobRow, Lane, Status
+from thinslice_app.store.jobs import JobRow, Kind, Lane, Status
 
 HEAD_START_SECONDS = 60  # an urgent job passes others of its key that are up to this much older
 MAX_STARTS = 5
@@ -40,9 +42,19 @@ def require(job: JobRow | None) -> JobRow:
     return job
 
 
+def _partition(job: JobRow) -> str:
+    """A key's single requests, its batches and its sources that have failed take turns."""
+    if job.waiting_reason:
+        return f"{job.caller} retries"
+    return f"{job.caller} batches" if job.batched else job.caller
+
+
 def _enqueue(ctx: Context, conn: Connection, job: JobRow, delay: float = 0) -> None:
     if job.model_id is None:
         return
+    # Each part of the work has a deadline of its own. This one is for whatever they miss. A
+    # download has none, as it may take any time while it keeps up the least rate.
+    timeout = (MAX_STARTS + 1) * ctx.settings.deadline(ctx.settings.max_seconds)
     ctx.engine.enqueue(
         conn,
         queue_name(job.lane, job.model_id),
@@ -50,10 +62,9 @@ def _enqueue(ctx: Context, conn: Connection, job: JobRow, delay: float = 0) -> N
         job.id,
         job.run_id,
         delay=delay,
-        partition=f"{job.caller} batches" if job.batched else job.caller,
+        partition=_partition(job),
         due=time.time() + (0 if job.urgent else HEAD_START_SECONDS),
-        # Each part of the work has a deadline of its own. This one is for whatever they miss.
-        timeout=(MAX_STARTS + 1) * ctx.settings.deadline(ctx.settings.max_seconds),
+        timeout=None if job.lane == Lane.DOWNLOAD else timeout,
     )
 
 
@@ -90,20 +101,28 @@ def finish(
     **values: Any,
 ) -> JobRow | None:
     """End a job, unless it has moved on since it was read. Of all who try, exactly one does."""
-    ending = {"stage": "finished", "finished_at": time.time()}
+    ending = {"stage": "finished", "finished_at": time.time(), "waiting_reason": None}
     error = problem.body if problem else None
     ended = jobs.change(conn, job, status=status, error=error, **ending, **values)
     if ended is None:
         return None
     if status != Status.SUCCEEDED:
         _stop_owner(ctx, conn, job)
-    for on_end in ctx.endings:
-        on_end(ctx, conn, ended)
-    if not job.batched:  # no request waits for those
-        after_commit(conn, partial(ctx.signals.send, job.id))
+    _discard_inputs(ctx, conn, ended)
+    announce_ending(ctx, conn, ended)
+    after_commit(conn, partial(ctx.signals.send, job.id))
     details = logs.fields(job=job.id, kind=job.kind, status=status, code=problem and problem.code)
     after_commit(conn, partial(logs.log.info, "Job ended", extra=details))
     return ended
+
+
+def _discard_inputs(ctx: Context, conn: Connection, job: JobRow) -> None:
+    """However a prediction ends, its video goes, or its address, which may be signed."""
+    if job.source:
+        jobs.amend(conn, job.id, source=None)
+        deletions.scrub_addresses(ctx, conn, [job.source])
+    if job.kind == Kind.PREDICTION:
+        videos.discard(ctx, conn, [job.id])
 
 
 def cancel(ctx: Context, job_id: str) -> Job:

@@ -57,7 +57,11 @@ class Signals:
             listener()
 
     def _relay_out(self) -> None:
-        """Commits that notify take turns, so hints go apart from them, and many at a time."""
+        """Send hints in transactions of their own, many at a time.
+
+        PostgreSQL commits the transactions that call NOTIFY one after another, so sending each
+        hint from the write that caused it would slow all writes down.
+        """
         while topics := {self._outbox.get()}:
             while not self._outbox.empty() and len(topics) < TOPICS_AT_ONCE:
                 topics.add(self._outbox.get())

@@ -35,6 +35,14 @@ def discard(ctx: Context, conn: Connection, keys: Collection[str]) -> None:
     after_commit(conn, delete)
 
 
+def discard_unneeded(ctx: Context, key: str) -> None:
+    with ctx.db.read() as conn:
+        needed = videos.needed(conn, [key])
+    if not needed:
+        with ctx.db.write() as conn:
+            discard(ctx, conn, [key])
+
+
 def try_to_delete(ctx: Context, keys: Collection[str]) -> None:
     with suppress(StorageUnavailableError):
         delete_unneeded(ctx, keys)

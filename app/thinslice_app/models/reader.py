@@ -30,12 +30,8 @@ class Reader:
 
     def read(self, attempt: Attempt, key: str) -> Reading:
         """Score a stored video."""
-        with attempt.ctx.storage.fetch(key) as path:
-            return self.read_file(attempt, path)
-
-    def read_file(self, attempt: Attempt, path: Path) -> Reading:
         job = attempt.job
-        with self._blaming(attempt):
+        with attempt.ctx.storage.fetch(key) as path, self._blaming(attempt):
             read = self._read_short if job.lane == Lane.SHORT else self._read_any
             reading = read(attempt, path)
         metrics.CLIPS_READ.labels(job.kind).inc()

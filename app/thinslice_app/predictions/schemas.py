@@ -14,6 +14,7 @@ from thinslice_app.infra.names import DomainName, SubjectId, Text
 from thinslice_app.infra.paging import Page
 from thinslice_app.infra.problems import ProblemDetails
 from thinslice_app.infra.sources import Address
+from thinslice_app.jobs.schemas import WaitingReason
 from thinslice_app.store.jobs import Status
 from thinslice_app.store.predictions import ProfileChoice
 
@@ -225,6 +226,7 @@ class Prediction(BaseModel):
         description="Whether it counts toward its subject's profile. Null until it is scored.",
     )
     profile_reason: ProfileReason | None = None
+    waiting_reason: WaitingReason = None
     error: ProblemDetails | None = None
     duration: float | None = Field(default=None, description="The video's length in seconds.")
     timings: dict[str, float] = Field(

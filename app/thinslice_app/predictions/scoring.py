@@ -4,27 +4,16 @@ import time
 
 from thinslice.core.errors import Stopped
 from thinslice.core.head import Head
-from thinslice.core.reading import Reading
 from thinslice.profiles import ProfileClip
 from thinslice_app.domains import versions
 from thinslice_app.feed import record
-from thinslice_app.jobs import sources
 from thinslice_app.jobs.runner import Attempt
 from thinslice_app.models.reader import Reader
-from thinslice_app.predictions import erased
 from thinslice_app.predictions.results import alignment_of, profile_reason, result_of
 from thinslice_app.store import domains, predictions, profiles
 from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import Status
 from thinslice_app.store.versions import HeadId
-
-
-def _read(reader: Reader, attempt: Attempt) -> Reading:
-    if attempt.job.source is None:
-        return reader.read(attempt, attempt.job.id)
-    with sources.fetch(attempt, attempt.job.source) as fetched:
-        erased.identify(attempt, fetched.sha256)
-        return reader.read_file(attempt, fetched.path)
 
 
 def score_prediction(reader: Reader, attempt: Attempt) -> None:
@@ -36,7 +25,7 @@ def score_prediction(reader: Reader, attempt: Attempt) -> None:
     if job.domain_id:
         with ctx.db.read() as conn:  # learn of a wait before paying for the clip
             head_now(conn)
-    reading = _read(reader, attempt)
+    reading = reader.read(attempt, job.id)
     alignment = alignment_of(reading).model_dump()
     with ctx.db.write() as conn:
         if job.domain_id:

@@ -8,7 +8,7 @@ from thinslice_app.domains import versions
 from thinslice_app.feed import record
 from thinslice_app.infra.paging import PageRequest
 from thinslice_app.infra.problems import Problem
-from thinslice_app.jobs import deletions, videos
+from thinslice_app.jobs import deletions
 from thinslice_app.jobs import service as job_service
 from thinslice_app.jobs.context import Context
 from thinslice_app.predictions.schemas import (
@@ -20,17 +20,8 @@ from thinslice_app.predictions.schemas import (
 )
 from thinslice_app.store import domains, jobs, predictions, profiles
 from thinslice_app.store.database import Connection
-from thinslice_app.store.jobs import JobRow, Kind
 from thinslice_app.store.predictions import Filter, PredictionRow
 from thinslice_app.store.versions import HeadId
-
-
-def discard_video(ctx: Context, conn: Connection, job: JobRow) -> None:
-    """However a prediction ends, its video goes, or its address, which may be signed."""
-    if job.source:
-        jobs.amend(conn, job.id, source=None)
-    elif job.kind == Kind.PREDICTION:
-        videos.discard(ctx, conn, [job.id])
 
 
 def deleted_meanwhile() -> Problem:
@@ -51,6 +42,13 @@ def view(
         since = time.time() - ctx.settings.alignment_seconds
         alignment = predictions.alignment(conn, row.id, since)
     return Prediction.of(vars(row) | {"alignment": alignment}, include)
+
+
+def just_posted(ctx: Context, prediction_id: str, include: Collection[Include]) -> Prediction:
+    with ctx.db.read() as conn:
+        if (row := predictions.find(conn, prediction_id)) is None:
+            raise deleted_meanwhile()
+        return view(ctx, conn, row, include)
 
 
 def batch_result(ctx: Context, outcomes: Sequence[str | Problem]) -> BatchResult:

@@ -65,9 +65,8 @@ def _record(
     refuse_if_erased(conn, file)
     domain_id, model_id = route(fields.domain, fields.version)
     about |= {"domain_id": domain_id, "version": fields.version}
-    intake.create(
-        conn, JobRow(file.id, Kind.PREDICTION, Lane.SHORT, model_id, time.time(), **about)
-    )
+    lane = Lane.DOWNLOAD if about["source"] else Lane.SHORT
+    intake.create(conn, JobRow(file.id, Kind.PREDICTION, lane, model_id, time.time(), **about))
     predictions.insert(conn, file)
     return file.id
 
@@ -80,16 +79,15 @@ def submit(intake: Intake, video: Upload | str, fields: PredictionFields, *, urg
     else:
         file, source = _file(intake.ctx.sources.admit(video), None, fields), video
         content, uploads = _content(video, fields), {}
-
-    def record(conn: Connection, intake: Intake) -> str:
+    with intake.accepting(content, uploads) as (conn, repeated, intake):
+        if repeated:
+            return repeated
         if fields.domain:
             domains.lock(conn, shared=True)
         if not file.allow_erased:
             erasures.lock(conn, shared=True)
         route = partial(_route, conn)
         return _record(conn, intake, route, file, fields, urgent=urgent, source=source)
-
-    return intake.accept(content, uploads, record)
 
 
 def submit_batch(

@@ -6,8 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from thinslice_app.store import domains
+from thinslice_app.store import domains, jobs
 from thinslice_app.store.database import Connection, lock
+from thinslice_app.store.jobs import Kind
 from thinslice_app.store.schema import JSON, Json, columns, every, in_chunks, metadata, parent
 
 table = sa.Table(
@@ -104,13 +105,27 @@ def insert(conn: Connection, clip: ClipRow) -> None:
 
 def renew_source(conn: Connection, clip_id: str, source: str) -> None:
     """A clip that has not been copied yet takes this address, whose signature may be newer."""
-    waiting = table.update().filter_by(id=clip_id).where(table.c.source.is_not(None))
+    waiting = table.update().filter_by(id=clip_id, sha256="")
     conn.execute(waiting.values(source=source))
 
 
 def copied(conn: Connection, clip_id: str, sha256: str) -> None:
-    """Forget a clip's address, which has now been tried."""
+    """Forget a clip's address, now that the storage has its file."""
     conn.execute(table.update().filter_by(id=clip_id).values(sha256=sha256, source=None))
+
+
+def forget_source(conn: Connection, clip_id: str) -> bool:
+    """Give up on copying a clip. False if it has been copied or deleted meanwhile."""
+    waiting = table.update().filter_by(id=clip_id).where(table.c.source.is_not(None))
+    return bool(conn.execute(waiting.values(source=None)).rowcount)
+
+
+def idle_sources(conn: Connection) -> dict[str, str]:
+    """By clip id, the addresses in domains that have no unfinished job."""
+    fits = sa.select(jobs.table.c.domain_id).filter_by(kind=Kind.DOMAIN)
+    busy = fits.where(jobs.table.c.status.in_(jobs.ACTIVE), jobs.table.c.domain_id.is_not(None))
+    query = sa.select(table.c.id, table.c.source).where(table.c.source.is_not(None))
+    return {row.id: row.source for row in conn.execute(query.where(table.c.domain_id.not_in(busy)))}
 
 
 def file_under(conn: Connection, domain_id: str, named: Mapping[str, str]) -> None:

@@ -51,6 +51,7 @@ class Reason(StrEnum):
 class Lane(StrEnum):
     """Each has its own threads on a worker, so that no lane's jobs wait for another's."""
 
+    DOWNLOAD = "download"
     SHORT = "short"
     LONG = "long"
     DOMAIN = "domain"
@@ -82,6 +83,7 @@ table = sa.Table(
     sa.Column("stage", sa.Text, nullable=False),
     sa.Column("done", sa.Integer, nullable=False),
     sa.Column("total", sa.Integer, nullable=False),
+    sa.Column("waiting_reason", sa.Text),
     sa.Column("error", Document(ProblemDetails)),
     sa.Column("caller", sa.Text, nullable=False),
     sa.Column("idempotency_key", sa.Text),
@@ -126,11 +128,12 @@ class JobRow:
     version: int | None = None  # of the domain: the one fitted, asked for or scored with
     urgent: bool = False  # whether someone waits for it
     batched: bool = False  # batches have a share of the queue, and a turn, of their own
-    source: str | None = field(default=None, repr=False)  # the video's address, until the job ends
+    source: str | None = field(default=None, repr=False)  # the video's address, until it is copied
     caller: str = ANYONE  # the fingerprint of the key that asked
     idempotency_key: str | None = None  # a digest of that header and the route
     request_digest: str | None = None  # of what a repeat must have in common
     request_id: str | None = None
+    waiting_reason: str | None = None  # why its source couldn't be read at the last try
     error: ProblemDetails | None = None
     finished_at: float | None = None
 
@@ -158,7 +161,7 @@ _claim = _change.where(_same_run, table.c.owner.is_(None)).values(
 
 
 def _of_request(of: sa.Table) -> sa.ColumnElement[bool]:
-    """A request that no key made is every key's."""
+    """What was posted while the service had no API keys counts as posted by each of them."""
     caller = (of.c.caller == sa.bindparam("caller")) | (of.c.caller == ANYONE)
     return (of.c.idempotency_key == sa.bindparam("key")) & caller
 

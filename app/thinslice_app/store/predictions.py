@@ -85,6 +85,7 @@ class PredictionRow(FileRow):
     domain_id: str | None
     version: int | None
     caller: str
+    waiting_reason: str | None
     error: ProblemDetails | None
     created_at: float
     finished_at: float | None
@@ -100,7 +101,16 @@ class Filter:
     before: float | None = None
 
 
-_FROM_JOB = ("status", "domain_id", "version", "caller", "error", "created_at", "finished_at")
+_FROM_JOB = (
+    "status",
+    "domain_id",
+    "version",
+    "caller",
+    "waiting_reason",
+    "error",
+    "created_at",
+    "finished_at",
+)
 _joined = {name: jobs.table.c[name] for name in _FROM_JOB} | {"domain": domains.table.c.name}
 _rows = sa.select(*columns(PredictionRow, table, **_joined)).select_from(
     table.join(jobs.table).outerjoin(domains.table)

@@ -15,10 +15,10 @@ from standardwebhooks import Webhook
 
 from thinslice_app.infra import metrics
 from thinslice_app.infra.logs import fields, log
+from thinslice_app.jobs.announcements import endpoints, schedule
 from thinslice_app.jobs.context import Context
-from thinslice_app.store import properties
 from thinslice_app.store.database import Connection
-from thinslice_app.webhooks.service import endpoints, schedule
+from thinslice_app.webhooks.endpoints import resume, stop, stopped_at
 
 ATTEMPTS = 11  # at the default first wait, the last is about 41 hours after the first
 BACK_OFF = 3
@@ -28,11 +28,6 @@ LONGEST_RETRY_AFTER = 86_400.0
 
 # The event with this id as it stands now, or None if what it tells of has been deleted.
 Render = Callable[[Context, Connection, str], BaseModel | None]
-
-
-def _gone(endpoint: str) -> str:
-    """The property that is set while an endpoint wants no more."""
-    return f"webhook gone {endpoint}"
 
 
 def _retry_after(header: str) -> float:
@@ -47,13 +42,13 @@ class Courier:
     def __init__(self, ctx: Context, render: Render) -> None:
         """Starting one gives each endpoint that had answered 410 another chance."""
         self._ctx, self._render, self._urls = ctx, render, endpoints(ctx.settings)
-        with ctx.db.write() as conn:
-            for endpoint in self._urls:
-                properties.put(conn, _gone(endpoint), None)
+        for endpoint in self._urls:
+            resume(ctx, endpoint)
 
     def deliver(self, event_id: str, endpoint: str, attempt: int) -> None:
         with self._ctx.db.read() as conn:
-            if properties.get(conn, _gone(endpoint)):
+            if stopped_at(conn, endpoint):
+                metrics.DELIVERIES.labels("abandoned").inc()
                 return
             event = self._render(self._ctx, conn, event_id)
         if event is None:
@@ -65,9 +60,11 @@ class Courier:
             metrics.DELIVERIES.labels("delivered").inc()
         elif reply.status_code == httpx.codes.GONE:
             metrics.DELIVERIES.labels("abandoned").inc()
-            with self._ctx.db.write() as conn:
-                properties.put(conn, _gone(endpoint), event_id)
-            log.error("An endpoint is gone, and gets no more", extra=fields(endpoint=endpoint))
+            stop(self._ctx, endpoint)
+            log.error(
+                "An endpoint answered 410, and gets no more until POST /v1/webhooks/{id}/resume",
+                extra=fields(endpoint=endpoint),
+            )
         else:
             asked = _retry_after(reply.headers.get("retry-after", ""))
             self._failed(event_id, endpoint, attempt, f"HTTP {reply.status_code}", asked)

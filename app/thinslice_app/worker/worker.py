@@ -1,9 +1,11 @@
 """A worker: it takes jobs from the queues, shows that it is alive, and covers for dead workers."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from thinslice_app.domains.downloading import download_clips
 from thinslice_app.domains.fitting import fit_domain
 from thinslice_app.domains.refits import discard_unheld
 from thinslice_app.domains.rollout import Follower
@@ -11,23 +13,28 @@ from thinslice_app.infra.background import repeat
 from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.logs import fields, log
 from thinslice_app.infra.problems import outage
+from thinslice_app.jobs import announcements
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.engine import Handler
-from thinslice_app.jobs.runner import Runner
+from thinslice_app.jobs.runner import Attempt, Runner
 from thinslice_app.jobs.service import queue_name
 from thinslice_app.models import fleet
 from thinslice_app.models.reader import Reader
+from thinslice_app.predictions.downloading import download_video
 from thinslice_app.predictions.scoring import score_prediction
 from thinslice_app.store import workers
 from thinslice_app.store.database import clock
-from thinslice_app.store.jobs import Lane
+from thinslice_app.store.jobs import Kind, Lane
 from thinslice_app.store.workers import HEARTBEAT_SECONDS, WorkerRow
-from thinslice_app.webhooks import service as webhooks
 from thinslice_app.webhooks.delivery import Courier
 from thinslice_app.worker.events import render
 
 WEBHOOK_THREADS = 8
 DISCARD_SECONDS = 10.0
+
+
+def _download(attempt: Attempt) -> None:
+    (download_video if attempt.job.kind == Kind.PREDICTION else download_clips)(attempt)
 
 
 class Worker:
@@ -61,18 +68,22 @@ class Worker:
         log.info(f"Ready to score. {self._reader.loaded.bundle.terms}", extra=about)
 
     def _handlers(self) -> dict[str, Handler]:
-        concurrency = self._reader.loaded.concurrency
+        reader, concurrency = self._reader, self._reader.loaded.concurrency
+        downloads = self._ctx.settings.max_downloads
+
+        def lane(work: Callable[[Attempt], None], threads: int, share: int = 1) -> Handler:
+            return Handler(partial(self._runner.run, work), threads, max(1, threads // share))
+
         lanes = {
-            Lane.SHORT: (score_prediction, concurrency),
-            Lane.LONG: (score_prediction, max(1, concurrency - 1)),
-            Lane.DOMAIN: (fit_domain, 1),
+            # A third for each partition, so that one key's sources can't take them all.
+            Lane.DOWNLOAD: lane(_download, downloads, share=3),
+            Lane.SHORT: lane(partial(score_prediction, reader), concurrency),
+            Lane.LONG: lane(partial(score_prediction, reader), max(1, concurrency - 1)),
+            Lane.DOMAIN: lane(partial(fit_domain, reader), 1),
         }
-        return {
-            queue_name(lane, self._row.model_id): Handler(
-                partial(self._runner.run, partial(work, self._reader)), threads, partitioned=True
-            )
-            for lane, (work, threads) in lanes.items()
-        } | {webhooks.QUEUE: Handler(Courier(self._ctx, render).deliver, WEBHOOK_THREADS)}
+        queues = {queue_name(name, self._row.model_id): each for name, each in lanes.items()}
+        courier = Courier(self._ctx, render)
+        return queues | {announcements.QUEUE: Handler(courier.deliver, WEBHOOK_THREADS)}
 
     def stop(self) -> None:
         """Give running jobs their time to end. Another worker resumes the rest."""

@@ -36,7 +36,7 @@ from thinslice_app.predictions.schemas import (
     SourceRequest,
 )
 from thinslice_app.predictions.submission import submit, submit_batch
-from thinslice_app.store import jobs, predictions
+from thinslice_app.store import jobs
 from thinslice_app.store.jobs import ACTIVE, Kind, Status
 from thinslice_app.store.predictions import Filter
 
@@ -68,23 +68,18 @@ def _has_ended(ctx: Context, prediction_id: str) -> bool:
     return job is None or job.status not in ACTIVE
 
 
-def _outcome(
-    ctx: Context, prediction_id: str, include: list[Include], waited: bool, keep: bool, told: bool
+async def _wait_for(
+    ctx: Context, prediction_id: str, include: list[Include], seconds: float
 ) -> Prediction:
-    """If it was `told` of the job's end, the video has been deleted."""
-    with ctx.db.read() as conn:
-        row = predictions.find(conn, prediction_id)
-        prediction = service.view(ctx, conn, row, include) if row else None
-    if waited and not told:  # the reply must not overtake the worker's deletion of the video
-        videos.try_to_delete(ctx, [prediction_id])
-    if prediction is None:
-        raise service.deleted_meanwhile()
-    if waited and (error := prediction.error):
-        if error.status < 500 and not keep:
-            service.forget_refusal(ctx, prediction_id)
-        raise Problem(error.status, error.code, error.detail)
-    if waited and prediction.status == Status.CANCELED:
-        raise Problem(409, "prediction_canceled", "The prediction was canceled meanwhile.")
+    """The prediction once it has ended and its video is deleted, or as it is after `seconds`."""
+    signalled = threading.Event()
+    with ctx.signals.listening(prediction_id, signalled.set):
+        ended = partial(_has_ended, ctx, prediction_id)
+        await wait_until(ctx, prediction_id, lambda: signalled.is_set() or ended(), seconds)
+    video_is_deleted = signalled.is_set()  # a worker deletes it before it sends the signal
+    prediction = await run_sync(service.just_posted, ctx, prediction_id, include)
+    if not video_is_deleted:
+        await run_sync(videos.try_to_delete, ctx, [prediction_id])
     return prediction
 
 
@@ -140,13 +135,16 @@ async def create_prediction(
         prediction_id = await _submit_source(request, idempotency_key, patience > 0)
     else:
         prediction_id = await _submit_upload(state, request, idempotency_key, patience > 0)
-    told = threading.Event()
     if patience:
-        with ctx.signals.listening(prediction_id, told.set):
-            ended = partial(_has_ended, ctx, prediction_id)
-            await wait_until(ctx, prediction_id, lambda: told.is_set() or ended(), patience)
-    how = patience > 0, bool(idempotency_key), told.is_set()
-    prediction = await run_sync(_outcome, ctx, prediction_id, include, *how)
+        prediction = await _wait_for(ctx, prediction_id, include, patience)
+        if error := prediction.error:
+            if error.status < 500 and not idempotency_key:  # a repeat must find the same refusal
+                await run_sync(service.forget_refusal, ctx, prediction_id)
+            raise Problem(error.status, error.code, error.detail)
+        if prediction.status == Status.CANCELED:
+            raise Problem(409, "prediction_canceled", "The prediction was canceled meanwhile.")
+    else:
+        prediction = await run_sync(service.just_posted, ctx, prediction_id, include)
     if not patience or prediction.status in ACTIVE:
         response.status_code = 202
     query = f"?include={','.join(include)}" if include else ""

@@ -1,4 +1,4 @@
-"""Whether an upload keeps up the least rate."""
+"""Whether an upload or a download keeps up the least rate."""
 
 import math
 import time
@@ -8,7 +8,7 @@ from thinslice_app.infra.settings import Settings
 SLACK_SECONDS = 2.0
 
 
-class Pace:
+class TransferPace:
     """Each byte buys time at the least rate, and no more than the stall time can be saved up."""
 
     def __init__(self, settings: Settings) -> None:

@@ -1,4 +1,4 @@
-"""Queueing deliveries. The engine holds an event's id and an endpoint's digest, never a payload."""
+"""Queueing webhooks. The engine holds an event's id and an endpoint's digest, never a payload."""
 
 import hashlib
 
@@ -8,7 +8,9 @@ from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import JobRow, Status
 
 QUEUE = "webhook"
-REFUSAL_SECONDS = 1.0  # a waiting client is told of a refusal, and its record deleted, by then
+# A failure's webhook waits this long. If a client is waiting for the job, it gets the failure as
+# its reply, and the record is deleted, so that no webhook goes out.
+REFUSAL_SECONDS = 1.0
 
 
 def endpoints(settings: Settings) -> dict[str, str]:

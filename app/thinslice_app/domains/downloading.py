@@ -1,0 +1,56 @@
+"""The first stage of a domain's job, if some of its clips came by address."""
+
+from thinslice_app.domains.refits import erase_late_copy
+from thinslice_app.infra.problems import Problem
+from thinslice_app.jobs import deletions, downloads
+from thinslice_app.jobs.context import Context
+from thinslice_app.jobs.runner import Attempt
+from thinslice_app.store import clips, domains
+from thinslice_app.store.clips import ClipRow, ReadingRow
+from thinslice_app.store.jobs import Lane
+
+
+def download_clips(attempt: Attempt) -> None:
+    """Copy all that can be reached, and then wait for the rest."""
+    db, away = attempt.ctx.db, None
+    with db.read() as conn:
+        held = clips.of_domain(conn, str(attempt.job.domain_id))
+    for clip in (each for each in held if each.source):
+        try:
+            _download(attempt, clip)
+        except downloads.SourceAway as error:
+            away = error
+    if away:
+        raise away
+    with db.write() as conn:
+        attempt.pass_on(conn, Lane.DOMAIN)
+
+
+def _download(attempt: Attempt, clip: ClipRow) -> None:
+    ctx, job, address = attempt.ctx, attempt.job, str(clip.source)
+    try:
+        with downloads.stored(attempt, address, clip.id) as sha256, ctx.db.write() as conn:
+            domains.lock(conn)
+            clips.copied(conn, clip.id, sha256)
+            erase_late_copy(ctx, conn, clip.id, sha256)
+            deletions.scrub_addresses(ctx, conn, [address])
+    except Problem as refusal:
+        error = {"code": refusal.code, "detail": refusal.detail}
+        with ctx.db.write() as conn:
+            domains.lock(conn)
+            if clips.forget_source(conn, clip.id):
+                clips.put_reading(conn, ReadingRow(clip.id, str(job.model_id), None, error, job.id))
+                deletions.scrub_addresses(ctx, conn, [address])
+
+
+def forget_idle_sources(ctx: Context) -> None:
+    """Drop the addresses that no job is left to read, as after a cancel."""
+    with ctx.db.read() as conn:
+        if not clips.idle_sources(conn):
+            return
+    with ctx.db.write() as conn:
+        domains.lock(conn)
+        idle = clips.idle_sources(conn)
+        for clip_id in idle:
+            clips.forget_source(conn, clip_id)
+        deletions.scrub_addresses(ctx, conn, idle.values())
