@@ -23,13 +23,12 @@ from thinslice.core.bundle import LIPS
 from thinslice.core.limits import Limits
 from thinslice.core.recipes import Recipe
 from thinslice.faces.example import read_example
-from thinslice.faces.lips import is_seen
 from thinslice.faces.watch import read_footage
 from thinslice.media.survey import check
 from thinslice.profiles import exclusion
 from thinslice.training.lips import fit_lips
 
-FRAMES, FOLDS, PARTNERS = Recipe.load("default").frames, 4, 10
+FRAMES = Recipe.load("default").frames
 TITLES = {
     "duet": "Two talking faces side by side, one heard",
     "reaction": "Two talking faces, one an inset over the other",
@@ -100,34 +99,6 @@ def plain_table(videos, kept) -> str:
     return table((f"The {len(videos)} unedited videos", "Clips"), rows)
 
 
-def lips_table(examples) -> str:
-    """Each video's mouth against its own sound and ten others', by models fitted without it."""
-    sources = sorted(set(map(source, examples)))
-    own, dubbed = [], []
-    for fold in range(FOLDS):
-        held = [video for video in examples if source(video) in sources[fold::FOLDS]]
-        model = fit_lips([each for video, each in examples.items() if video not in held])
-        for index, video in enumerate(held):
-            mouth = examples[video][0]
-            strangers = [v for v in held[index:] + held[:index] if source(v) != source(video)]
-            sounds = [examples[each][1] for each in (video, *strangers[:PARTNERS])]
-            scores = [
-                model.agreement(mouth, np.resize(sound, sounds[0].shape))[0].sum()
-                for sound in sounds
-            ] / np.sqrt(is_seen(mouth).sum())
-            own.append(scores[0])
-            dubbed.append(scores[1:])
-    own, dubbed = np.array(own), np.array(dubbed)
-    shares = {
-        "A face matches its own voice better than another's": own[:, None] > dubbed,
-        "Dubs caught, with false alarms on 5% of clips": dubbed < np.percentile(own, 5),
-    }
-    rows = ((name, f"{share.mean():.1%}") for name, share in shares.items())
-    return table(
-        (f"Lips alone, on {dubbed.size} pairs of a face and another's voice", "Share"), rows
-    )
-
-
 def hard_faces_table(people, kept) -> str:
     found = [kept(f"hard-{clip.stem}", lambda clip=clip: is_found(clip)) for clip in people]
     rows = ((name, sum(each[name] for each in found)) for name in CONDITIONS)
@@ -162,7 +133,6 @@ def main() -> None:
     tables = {
         "edits": edits_table(people, arguments.kinds, lips, folder, kept),
         "unedited": plain_table(videos, kept),
-        "lips": lips_table(examples),
         "hard faces": hard_faces_table(people, kept),
     }
     publish(tables, DOCS / "who-is-scored.md")

@@ -48,7 +48,9 @@ def edits(heard: list[str], typed: list[str]) -> int:
 
 
 def hear(recogniser: Recogniser, sound: Floats) -> Utterance | None:
-    return recogniser.listen(sound, 0, len(sound) / RATE)
+    """The longest stretch in one language."""
+    found = recogniser.listen(sound, 0, len(sound) / RATE)
+    return max(found, key=lambda each: each.end - each.start, default=None)
 
 
 def errors(recogniser: Recogniser, corpus: Path) -> Iterator[tuple[str, str]]:

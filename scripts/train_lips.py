@@ -1,4 +1,4 @@
-"""Fit the bundled lip model, which serves every model that has none of its own.
+"""Fit the bundled lip model, which serves the models that were trained on First Impressions.
 
 python -m scripts.train_lips CORPUS/videos
 """

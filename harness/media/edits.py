@@ -175,7 +175,7 @@ def thumbnail(own, others, random):
     return Edit(WIDE, layers, [voice_of(own)])
 
 
-MULTIPLE, STILL = frozenset({"multiple_speakers"}), frozenset({"still_picture"})
+MULTIPLE, STILL = frozenset({"multiple_speakers", "other_voice"}), frozenset({"still_picture"})
 KINDS = {
     kind.__name__: kind
     for kind in (
@@ -200,12 +200,12 @@ def judge(edit, path, frames, lips=BUNDLED_LIPS):
     """What the decoding side makes of the edit saved at `path`. It needs no encoders."""
     *reports, footage = watch(path, Limits(), frames, lips, exact=False)
     codes = {notice.code for notice in footage.warnings} - {"multiple_faces"}
-    (sound,) = (each.samples for each in reports if isinstance(each, Sound))
+    *_, sound = (each.samples for each in reports if isinstance(each, Sound))
     own = soxr.resample(edit.sounds[edit.track], RATE, SOUND_RATE)[: len(sound)]
     moments = np.arange(0, SECONDS, 0.02)
     found, true = (
         np.any([(start <= moments) & (moments < end) for start, end in turns], axis=0)
-        for turns in (footage.turns or edit.turns, edit.turns)
+        for turns in (footage.heard or edit.turns, edit.turns)
     )
     faults = {
         "wrong face": not footage.faces or not all(map(edit.shows_speaker, footage.faces)),

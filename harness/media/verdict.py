@@ -60,7 +60,7 @@ def _ordinary_faults(name, reading, original):
         yield f"used {reading.used}"
     if not original.words:
         return
-    shift = odd.shift_of(name)
+    shift = odd.shift_of(name) - (reading.speaker.sound_delay if reading.speaker else 0)
     for half in np.array_split(np.array(original.words, object), 2):
         errors = [
             min(abs(again.start - word.start - shift) for again in same)

@@ -69,7 +69,8 @@ def weigh(
     length = min(1.0, duration / WHOLE_SECONDS)
     picture = 0.5 + 0.5 * faces * length  # a glimpse already shows most of what it has to say
     shares = np.column_stack([picture, picture, speech, speech]) * used
-    if any(warning.code in DOUBTS for warning in found.warnings):
+    codes = {warning.code for warning in found.warnings}
+    if codes.intersection(DOUBTS):
         shares *= DOUBTED
 
     def mostly_thin(evidence: Floats) -> bool:
@@ -77,7 +78,7 @@ def weigh(
 
     warnings = {
         NO_FACE: not faces.any(),
-        NO_SPEECH: not speech.any(),
+        NO_SPEECH: not speech.any() and "other_voice" not in codes,
         NOT_ENGLISH: any(each.language != "en" for each in found.utterances),
         SHORT_CLIP: length < 1,
         FEW_FACES: mostly_thin(faces),

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -18,24 +18,21 @@ from thinslice.core.features import EncodedClip, Portrait, Series, Utterance, Vi
 from thinslice.core.limits import Limits
 from thinslice.core.reading import FaceSighting, Speaker
 from thinslice.core.recipes import Recipe
-from thinslice.core.traits import Floats
 from thinslice.encoders.shots import Shot
 from thinslice.encoders.streams import Streams
 from thinslice.faces.footage import Footage
+from thinslice.listening import Listening
 from thinslice.media.decoders import Decoders, Pause
 from thinslice.media.scheduler import Scheduler
 from thinslice.media.sound import RATE, Sound
 from thinslice.media.steps import Steps, Stopwatch
-from thinslice.media.timeline import Span, windows, within
+from thinslice.media.timeline import windows
 from thinslice.runtime.choice import Runtime
 from thinslice.runtime.inference import Inference
 from thinslice.speech.base import Recogniser, load_recogniser
 
-Heard = tuple[Utterance | None, dict[str, Series]]
-
 # By name, so that only the decoders load dlib.
 WATCH, WARM_UP = "thinslice.faces.watch:watch", "thinslice.faces.watch:warm_up"
-SHORTEST_TURN = 0.5  # seconds of a turn in a window that are worth listening to
 
 
 @dataclass(frozen=True)
@@ -53,9 +50,9 @@ class Extractor:
     """Thread-safe, and at its best from `concurrency` threads. From more, short clips go first."""
 
     def __init__(
-        self, recipe: Recipe, runtime: Runtime, limits: Limits, lips: Path = BUNDLED_LIPS
+        self, recipe: Recipe, runtime: Runtime, limits: Limits, lips: Path | None = BUNDLED_LIPS
     ) -> None:
-        self.recipe, self._lips = recipe, lips.absolute()
+        self.recipe, self._lips = recipe, lips and lips.absolute()
         self.concurrency, self._workers = runtime.concurrency, runtime.workers
         self._scheduler = Scheduler(self.concurrency)
         with ExitStack() as stack:
@@ -114,22 +111,19 @@ class _Encoding:
     def __init__(
         self, recipe: Recipe, recogniser: Recogniser, streams: Streams, workers: int, pause: Pause
     ) -> None:
-        self._recipe, self._recogniser, self._streams = recipe, recogniser, streams
-        self._pause = pause
+        self._recipe, self._streams = recipe, streams
+        self._stopwatch = Stopwatch()
+        self._listening = Listening(recogniser, streams, workers, pause, self._stopwatch)
         # Enough to keep the workers busy. More would make a clip that comes later wait for them.
-        self._heard: Steps[Heard] = Steps(max(1, workers // 2), pause)
         self._seen: Steps[dict[str, Series]] = Steps(max(2, workers) + 1, pause)
-        self._samples: Floats = np.zeros(0, np.float32)
         # Of the latest window only, since a shot holds its scene's keys and values.
         self._early: list[Portrait] = []
         self._shots: list[Shot] = []
-        self._stopwatch = Stopwatch()
 
     def begin(self, report: Sound | Portrait | Footage, duration: float) -> None:
         if isinstance(report, Sound):
             self._stopwatch.lap("decode_sound")
-            self._samples = report.samples
-            self._listen(None)
+            self._listening.begin(report)
         elif isinstance(report, Portrait):
             self._early = _by_window([*self._early, report], duration)[-1]
             earlier = self._shots if len(self._early) > 1 else []
@@ -142,19 +136,17 @@ class _Encoding:
     def finish(self, footage: Footage) -> Extraction:
         groups = _by_window(footage.portraits, footage.duration)
         looking = [step for own in groups for step in self._look(own, self._streams.shots(own))]
-        listening = self._listen(footage.turns)
+        self._listening.keep(footage.heard)
         self._seen.keep(looking)
-        self._heard.keep(listening)
         seen = [self._seen.result(step) for step in looking]
-        heard = [self._heard.result(step) for step in listening]
-        utterances = tuple(utterance for utterance, _ in heard if utterance)
+        utterances, heard = self._listening.finish()
         if not footage.faces and not utterances:
             raise InputError(
                 "nobody_there",
                 "No face is seen and no speech is heard in this video. "
                 "Send a clip of one person talking to the camera.",
             )
-        parts = [*seen, *(part for _, part in heard)]
+        parts = [*seen, *heard]
         streams = {
             name: Series.join([part[name] for part in parts if name in part])
             for name in self._recipe.streams
@@ -171,7 +163,7 @@ class _Encoding:
         )
 
     def close(self) -> None:
-        self._heard.close()
+        self._listening.close()
         self._seen.close()
 
     def _look(self, window: list[Portrait], shots: list[Shot]) -> list[Future[dict[str, Series]]]:
@@ -183,31 +175,6 @@ class _Encoding:
         size = 1 if self._streams.by_frame else len(window)  # how many are encoded together
         parts = [slice(first, first + size) for first in range(0, len(window), size)]
         return [self._seen.once(tuple(keys[own]), partial(see, own)) for own in parts]
-
-    def _listen(self, turns: Sequence[Span] | None) -> list[Future[Heard]]:
-        if not len(self._samples):
-            return []
-        samples, spans = self._samples, windows(len(self._samples) / RATE)
-        if turns is not None:
-            samples = np.zeros_like(samples)
-            for start, end in within(turns, spans):
-                own = slice(round(start * RATE), round(end * RATE))
-                samples[own] = self._samples[own]
-            spans = [
-                (start, end) for start, end in within(spans, turns) if end - start >= SHORTEST_TURN
-            ]
-        return [self._heard.once(span, partial(self._hear, samples, *span)) for span in spans]
-
-    def _hear(self, samples: Floats, start: float, end: float) -> Heard:
-        with self._stopwatch.time("recognise"):
-            utterance = self._recogniser.listen(samples, start, end)
-        if not utterance:
-            return None, {}
-        self._pause()
-        with self._stopwatch.time("encode_speech"):
-            streams = self._streams.hear(utterance)
-        # Without its states, which would make memory grow with the clip's length.
-        return replace(utterance, samples=None, states=None), streams
 
 
 def _by_window(portraits: Sequence[Portrait], duration: float) -> list[list[Portrait]]:

@@ -156,8 +156,11 @@ def _by_modality(used: NDArray[np.bool_]) -> dict[str, bool]:
 
 
 def _language(found: Extraction) -> str | None:
-    """The language of the most windows, and of the earliest among equals."""
-    counts = Counter(each.language for each in found.utterances if each.language)
+    """The language of the most seconds of speech, and the earliest among equals."""
+    counts: Counter[str] = Counter()
+    for each in found.utterances:
+        if each.language:
+            counts[each.language] += round(each.voiced[-1].end - each.voiced[0].start)
     return counts.most_common(1)[0][0] if counts else None
 
 

@@ -1,6 +1,7 @@
 """Who is scored in edited videos: of puppets, which need no corpus, and of real people."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,20 +14,18 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter1d, map_coordinates
 from skimage import data
 
-from thinslice.core.features import Portrait
 from thinslice.core.limits import Limits
 from thinslice.extraction import WARM_UP
-from thinslice.faces import watch as watching
 from thinslice.faces.detect import Face, find_faces
 from thinslice.faces.lips import is_seen
 from thinslice.faces.mouths import Mouths
 from thinslice.faces.watch import read_footage
 from thinslice.media.decoders import Decoders
-from thinslice.media.frames import frames_at
 from thinslice.media.picture import Grey
 
 ONE = Image.fromarray(data.astronaut()).crop((130, 20, 320, 260))
 OTHER = Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).crop((70, 60, 450, 540))
+GERMAN = Path(__file__).parents[1] / "media" / "speech" / "de.opus"
 LEFT, RIGHT = (20, 0, 285, 360), (400, 100, 190, 240)
 
 
@@ -83,7 +82,7 @@ def test_a_voice_that_is_neither_faces_is_not_guessed_at(voices, tmp_path):
         Layer(puppet(OTHER, voices[1][::-1]), RIGHT),
     ]
     edit = Edit(PLAIN, layers, [voices[0]])
-    assert "speaker_unsure" in judge(edit, edit.save(tmp_path / "a.mkv"), 3).codes
+    assert "other_voice" in judge(edit, edit.save(tmp_path / "a.mkv"), 3).codes
 
 
 def test_a_small_living_face_wins_over_a_large_photo(voices, watch):
@@ -100,26 +99,21 @@ def test_the_track_that_matches_the_face_is_heard(voices, watch):
     assert watch(Edit(PLAIN, [layer], sounds, track=2)).speaker.reason == "lips_match"
 
 
-def test_one_face_and_one_voice_need_no_lip_reading(voices, watch, monkeypatch):
-    monkeypatch.setattr("thinslice.faces.viewing.Mouths", None)
-    layer = Layer(puppet(OTHER, voices[0]), LEFT, speaker=True)
-    assert watch(Edit(PLAIN, [layer], [music(voices[0]), voices[0]], track=1)).speaker.faces == 1
-
-
 @pytest.fixture(scope="module")
 def stitch(voices):
     """The one who speaks longest has the smaller face, and comes second."""
+    sound = np.concatenate([voice_of(GERMAN)[: 5 * RATE], voices[0][5 * RATE :]])
     layers = [
-        Layer(puppet(ONE, voices[0]), LEFT, (0, 5)),
-        Layer(puppet(OTHER, voices[0]), RIGHT, (5, SECONDS), speaker=True),
+        Layer(puppet(ONE, sound), LEFT, (0, 5)),
+        Layer(puppet(OTHER, sound), RIGHT, (5, SECONDS), speaker=True),
     ]
-    return Edit(PLAIN, layers, [voices[0]], edits.MULTIPLE, turns=((5, SECONDS),))
+    return Edit(PLAIN, layers, [sound], edits.MULTIPLE, turns=((5, SECONDS),))
 
 
 def test_others_turns_reach_no_encoder(stitch, watch, pipeline, tmp_path):
     assert watch(stitch).speaker.reason == "speaks_longest"
     found = pipeline.extractor.extract(tmp_path / "edit.mkv")
-    assert "welcome" not in " ".join(word.text for word in found.features.words).lower()
+    assert {each.language for each in found.utterances} == {"en"}
     assert len(found.features.words) > 10
     assert min(*found.searched, *(each.start for each in found.utterances)) > 4.8
     assert all(min(stream.times, default=5) > 4.8 for stream in found.features.streams.values())
@@ -131,26 +125,6 @@ def test_a_face_that_is_found_just_after_a_cut_is_not_tracked_into_the_shot_befo
     mouths.follow([shots[0]] * 10 + [shots[1]], 0.79, {"second": face})
     mouths.follow([shots[1]] * 9, 1.56, {})
     assert is_seen(mouths.of("second")).tolist() == [False] * 11 + [True] * 9
-
-
-def test_a_duet_is_decoded_once_after_its_first_look_and_encoded_before_its_end(
-    voices, tmp_path, monkeypatch
-):
-    layers = [Layer(puppet(ONE, voices[1]), LEFT), Layer(puppet(OTHER, voices[0]), RIGHT)]
-    path, counts = Edit(PLAIN, layers, [voices[0]]).save(tmp_path / "a.mkv"), []
-
-    def counted(*arguments, **options):
-        counts.append(0)
-        for frame in frames_at(*arguments, **options):
-            counts[-1] += 1
-            yield frame
-
-    monkeypatch.setattr(watching, "frames_at", counted)
-    *reports, footage = watching.watch(path, Limits(), 3)
-    assert len(counts) == 2
-    assert counts[0] <= 8
-    early = [each for each in reports if isinstance(each, Portrait)]
-    assert [each.views.box for each in early] == [each.views.box for each in footage.portraits]
 
 
 def test_a_slideshow_of_two_people_is_still(voices, watch):

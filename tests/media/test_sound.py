@@ -6,7 +6,9 @@ from harness.media.writing import Audio, voice_of, write
 from scipy.signal import butter, correlate, sosfiltfilt
 
 from thinslice.core.limits import Limits
-from thinslice.media.sound import RATE, read_sound
+from thinslice.media.container import open_file
+from thinslice.media.sound import RATE, read_sound, voices
+from thinslice.media.survey import survey
 
 GAINS = {
     "near-music-under-speech.mp4": 0.7,
@@ -75,6 +77,28 @@ def test_a_channel_that_is_inverted_midway(sample_clip, tmp_path, original):
     assert [find(original, start, heard(path))[1] for start in (1, 9)] == pytest.approx(
         [1, 1], abs=0.05
     )
+
+
+@pytest.mark.parametrize(
+    ("mixing", "count"),
+    [
+        ([[1, 0], [0, 1]], 2),
+        ([[1, 0.1], [0.1, 1]], 2),  # each microphone also hears the other speaker
+        ([[1, 0.7], [0.7, 1]], 1),
+        ([[1, 0], [0.3, 0]], 1),
+        ([[0, 0], [1, 0]], 1),
+    ],
+)
+def test_channels_with_different_speech_are_tracks(mixing, count, sample_clip, tmp_path, original):
+    voice = voice_of(sample_clip)
+    channels = np.float32(mixing) @ np.stack([voice, np.roll(voice, 5 * WRITTEN_RATE)]) / 2
+    with open_file(
+        write(tmp_path / "a.mp4", sample_clip, Audio(channels, layout="stereo"))
+    ) as file:
+        sounds = voices(file, survey(file, Limits(), lambda: None), Limits(), lambda: None)
+    assert len(sounds) == count
+    times = [find(original, 2, each.samples)[0] for each in sounds]
+    assert count == 1 or times == pytest.approx([2, 7], abs=0.04)
 
 
 def test_samples_that_are_not_numbers_are_dropped(sample_clip, tmp_path, original):

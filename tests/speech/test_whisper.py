@@ -37,7 +37,9 @@ def voice(sample_clip):
 
 
 def hear(recogniser, sound):
-    return recogniser.listen(sound, 0, len(sound) / RATE)
+    found = recogniser.listen(sound, 0, len(sound) / RATE)
+    assert len(found) <= 1
+    return found[0] if found else None
 
 
 def texts(*utterances):
@@ -74,6 +76,18 @@ def test_another_language_is_named_and_written_but_gives_no_words(whisper, langu
     assert heard.words == ()
 
 
+@pytest.mark.parametrize("english_first", [True, False])
+def test_each_stretch_is_read_in_its_own_language(whisper, voice, english_first):
+    parts = {"en": voice[: round(8.1 * RATE)], "es": sound_of(SPEECH / "es.opus")[: 7 * RATE]}
+    order = list(parts)[:: 1 if english_first else -1]
+    sound = np.concatenate([0.05 * parts[name] / parts[name].std() for name in order])
+    found = whisper.listen(sound, 0, len(sound) / RATE)
+    assert [each.language for each in found] == order
+    assert found[0].end == found[1].start == pytest.approx(len(parts[order[0]]) / RATE, abs=1.2)
+    assert texts(*found)[2:8] == SAID[2:8]
+    assert len(texts(*found)) <= 27
+
+
 @pytest.mark.parametrize("sound", [quiet(0), quiet(0.001), quiet(5), MUSIC, NOISE])
 def test_nothing_is_heard_in_silence_music_or_noise(whisper, sound):
     assert hear(whisper, sound) is None
@@ -99,7 +113,7 @@ def test_a_burst_of_speech_at_each_end_is_heard_at_its_own_time(whisper, voice):
 
 @pytest.mark.parametrize("edge", [4.6, 6.6, 9.5])
 def test_no_word_is_lost_or_doubled_at_a_windows_edge(whisper, voice, edge):
-    before, after = whisper.listen(voice, 0, edge), whisper.listen(voice, edge, 14)
+    (before,), (after,) = whisper.listen(voice, 0, edge), whisper.listen(voice, edge, 14)
     assert is_all_there(texts(before, after))
     assert before.words[-1].end <= before.end + 0.001 == after.start + 0.001
     assert after.words[-1].start == pytest.approx(12.9, abs=0.3)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from thinslice.core.errors import SetupError
-from thinslice.core.manifest import READABLE, Manifest
+from thinslice.core.manifest import FIRST_IMPRESSIONS, READABLE, Manifest
 from thinslice.core.traits import Floats
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "model"
@@ -56,9 +56,13 @@ class Bundle:
         return self.manifest.terms
 
     @property
-    def lips(self) -> Path:
-        """The lip model that tells who speaks. Only a model trained on videos has its own."""
-        return own if (own := self.folder / LIPS).exists() else BUNDLED_LIPS
+    def lips(self) -> Path | None:
+        """The lip model that tells who speaks. The bundled one was fitted on First Impressions, so
+        it serves only models that were too, and those that earlier releases served with it."""
+        if (own := self.folder / LIPS).exists():
+            return own
+        shared = self.manifest.label_set == FIRST_IMPRESSIONS or self.manifest.format <= 2
+        return BUNDLED_LIPS if shared else None
 
     @cached_property
     def quantiles(self) -> Floats:

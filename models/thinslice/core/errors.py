@@ -41,6 +41,7 @@ WarningCode = Literal[
     "few_faces",
     "multiple_faces",
     "multiple_speakers",
+    "other_voice",
     "speaker_unsure",
     "still_picture",
     "no_speech",

@@ -7,6 +7,7 @@ from thinslice.core.errors import Notice
 from thinslice.core.traits import Floats
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom: shares of the player's frame
+Reason = Literal["only_face", "living_face", "lips_match", "speaks_longest", "largest_face"]
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,26 @@ class FaceSighting:
 
 
 @dataclass(frozen=True)
-class Speaker:
-    """Who was followed, and why."""
+class Turn:
+    start: float  # seconds on the picture's timeline
+    end: float
 
-    reason: Literal["only_face", "living_face", "lips_match", "speaks_longest", "largest_face"]
+
+@dataclass(frozen=True)
+class OtherTurn(Turn):
+    on_screen: bool  # whether its speaker is one of the other faces
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """Who was followed and why, and when they and others speak."""
+
+    reason: Reason
     faces: int = 1  # in photos or alive, leaving out those under 40% of the followed face's size
     living_faces: int = 1
+    turns: tuple[Turn, ...] = ()
+    other_turns: tuple[OtherTurn, ...] = ()  # speech that was left out as someone else's
+    sound_delay: float = 0.0  # seconds by which the sound was late, if it had to be moved
 
 
 @dataclass(frozen=True)

@@ -15,5 +15,5 @@ class Footage:
     faces: tuple[FaceSighting, ...]  # where it was
     portraits: tuple[Portrait, ...]  # at most the recipe's frames for each window
     speaker: Speaker | None
-    turns: tuple[Span, ...] | None  # when the person speaks, if others speak at other times
+    heard: tuple[Span, ...] | None  # the parts of the sound that are scored; None if all of it is
     warnings: tuple[Notice, ...]

@@ -1,7 +1,9 @@
 """Whether a mouth moves with a sound.
 
 Canonical correlation analysis gives a few mixtures of the mouth's movements, and as many of the
-sound's loudness in six bands, that rise and fall together when the one makes the other.
+sound's loudness in six bands, that rise and fall together when the one makes the other. The
+evidence is the likelihood ratio between the two being correlated as they were in training, and
+being independent.
 """
 
 from dataclasses import dataclass
@@ -15,32 +17,110 @@ from safetensors.numpy import load_file, save
 
 from thinslice.core.traits import Floats
 from thinslice.faces.mouths import STEP
+from thinslice.faces.options import FaceOptions
 from thinslice.media.sound import RATE
 
+# These define a lip model's inputs, so stored models depend on them.
 EDGES = (100, 400, 800, 1400, 2400, 4000, 8000)  # of the bands, in hertz
-FRAME, HOP, BLOCK = 1024, round(RATE * STEP / 4), 1024
+FRAMES_A_STEP = 4
+FRAME, HOP, BLOCK = 1024, round(RATE * STEP / FRAMES_A_STEP), 1024
 FLOOR = 0.01  # of a band's loud level
 MOUTH_LAGS, SOUND_LAGS = range(-1, 2), range(-4, 4)  # in steps, and in half steps
-# Many recordings are out of step by a tenth of a second, and some by a third.
-OFFSETS, OFFSET_COST = np.arange(-8, 9), 0.25
-FEWEST_STEPS = 10
-# A step's agreement averages 1 for a speaker's own voice and 0 for another's. These make it a
-# log-likelihood ratio, allowing for neighbouring steps being alike.
-NEUTRAL, WEIGHT = 0.45, 0.3
+
+FEWEST_STEPS = 10  # of a mouth that can be read
+CARRY_OVER = 0.3  # the share of a mixture's value that is still there one step later
+TAILS = 6  # degrees of freedom of the Student's t that the mixtures follow
+TURN_STEPS = 38  # a delay is judged on stretches this long, since others may speak in the rest
 
 
-def band_powers(samples: Floats, count: int) -> Floats:
-    """Two rows for each of `count` steps."""
-    padded = np.pad(samples, (FRAME // 2, FRAME + max(0, 4 * count * HOP - len(samples))))
-    frames = sliding_window_view(padded, FRAME)[::HOP][: 4 * count + 1]
-    bins = np.searchsorted(np.fft.rfftfreq(FRAME, 1 / RATE), EDGES)
+@dataclass(frozen=True)
+class Match:
+    """A mouth against a sound, at the delay at which they agree best."""
+
+    # For each step of the picture, the log odds that the mouth makes the sound. The first row is
+    # for lips that show speech plainly, and the second for lips that show it faintly.
+    evidence: Floats
+    offset: int  # the half steps by which the sound is early
+    cost: float  # log odds against a file being out of step by that much
+
+    @property
+    def delay(self) -> float:
+        """The seconds by which the sound is late."""
+        return -self.offset * STEP / 2
+
+
+@dataclass(frozen=True)
+class LipModel:
+    mouth: Floats  # inputs by mixtures
+    sound: Floats
+    correlations: Floats
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**load_file(path))
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(save(vars(self)))
+
+    def movements(self, mouth: Floats) -> Floats:
+        seen = is_seen(mouth)
+        return _innovations(mouth_inputs(mouth) @ self.mouth, 1, seen) * seen[:, None]
+
+    def match(
+        self,
+        mouth: Floats,
+        powers: Floats,
+        options: FaceOptions,
+        clarity: float = 1.0,
+        speaking: NDArray[np.bool_] | None = None,
+    ) -> Match:
+        """`clarity` is how well the lips and the sound can be read, from 0 to 1. It scales the
+        correlation that is expected, so what can't be read gives no evidence either way.
+        `speaking` marks the steps of the sound that count."""
+        seen = is_seen(mouth)
+        counts = np.repeat(np.ones_like(seen) if speaking is None else speaking, 2)
+        moves = self.movements(mouth)
+        heard = _innovations(sound_inputs(powers, seen) @ self.sound, 2, np.repeat(seen, 2))
+        reach = round(2 * options.longest_delay / STEP)
+        offsets = np.arange(-reach, reach + 1)
+
+        def by_offset(rho: Floats) -> Floats:
+            """The log likelihood ratio of two normal distributions, as a product of the terms
+            that the mouth gives and those that the sound gives."""
+            shared, apart = rho / (1 - rho**2), rho**2 / (1 - rho**2) / 2
+            of_mouth = -np.log1p(-(rho**2)).sum() / 2 - moves**2 @ apart
+            left = np.column_stack([moves * shared, of_mouth, np.ones(len(moves))])
+            right = np.column_stack([heard, np.ones(len(heard)), -(heard**2) @ apart])
+            right = np.pad(right * counts[:, None], ((reach, reach), (0, 0)))
+            shifted = sliding_window_view(right, len(offsets), 0)[::2, :, ::-1]
+            return options.lip_weight * seen * np.einsum("sm,smo->os", left, shifted)
+
+        expected = clarity * self.correlations
+        evidence = np.array([by_offset(share * expected) for share in options.lip_fidelities])
+        turns = np.add.reduceat(evidence.mean(0), np.arange(0, len(seen), TURN_STEPS), 1)
+        costs = np.minimum(options.delay_cost * STEP / 2 * abs(offsets), options.highest_delay_cost)
+        best = (np.logaddexp(0, turns).sum(1) - costs).argmax()
+        return Match(evidence[:, best], int(offsets[best]), float(costs[best]))
+
+
+def spectra(samples: Floats, count: int, edges: Floats | tuple[int, ...]) -> Floats:
+    """The power between each two `edges`, in hertz, in each frame of `count` steps and one more."""
+    frames_wanted = FRAMES_A_STEP * count + 1
+    padded = np.pad(samples, (FRAME // 2, FRAME + max(0, frames_wanted * HOP - len(samples))))
+    frames = sliding_window_view(padded, FRAME)[::HOP][:frames_wanted]
+    bins = np.searchsorted(np.fft.rfftfreq(FRAME, 1 / RATE), edges)
     window = np.hanning(FRAME).astype(np.float32)
-    powers = np.concatenate(
+    return np.concatenate(
         [
             np.add.reduceat(np.abs(np.fft.rfft(frames[at : at + BLOCK] * window)) ** 2, bins, 1)
             for at in range(0, len(frames), BLOCK)
         ]
     )[:, :-1]
+
+
+def band_powers(samples: Floats, count: int) -> Floats:
+    """Two rows for each of `count` steps."""
+    powers = spectra(samples, count, EDGES)
     return (powers[:-1] + powers[1:]).reshape(2 * count, 2, -1).mean(1)
 
 
@@ -67,42 +147,15 @@ def delayed(rows: Floats, offset: int) -> Floats:
     return _lagged(rows, range(-offset, 1 - offset))[::2]
 
 
-@dataclass(frozen=True)
-class LipModel:
-    mouth: Floats  # inputs by mixtures
-    sound: Floats
-    correlations: Floats
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(**load_file(path))
-
-    def save(self, path: Path) -> None:
-        path.write_bytes(save(vars(self)))
-
-    def movements(self, mouth: Floats) -> Floats:
-        seen = is_seen(mouth)
-        return _standard(mouth_inputs(mouth) @ self.mouth, seen) * seen[:, None]
-
-    def agreement(self, mouth: Floats, powers: Floats) -> tuple[Floats, int]:
-        """For each step, at the offset at which the two agree best, and that offset."""
-        seen = is_seen(mouth)
-        moves = self.movements(mouth) * self.correlations / np.linalg.norm(self.correlations)
-        heard = _standard(sound_inputs(powers, seen) @ self.sound, np.repeat(seen, 2))
-        products = np.stack([(moves * delayed(heard, int(each))).sum(1) for each in OFFSETS])
-        best = (products.sum(1) / np.sqrt(seen.sum()) - OFFSET_COST * np.abs(OFFSETS)).argmax()
-        return products[best], int(OFFSETS[best])
-
-    def evidence(self, mouth: Floats, powers: Floats) -> Floats:
-        """For each step, the log of how much likelier it is if the mouth makes the sound."""
-        return WEIGHT * (self.agreement(mouth, powers)[0] - NEUTRAL)
-
-
 def _lagged(rows: Floats, lags: range) -> Floats:
     reach = max(map(abs, lags))
     padded = np.pad(rows, ((reach, reach), (0, 0)))
     return np.hstack([padded[reach + lag : reach + lag + len(rows)] for lag in lags])
 
 
-def _standard(rows: Floats, among: NDArray[np.bool_]) -> Floats:
-    return (rows - rows[among].mean(0)) / (rows[among].std(0) + 1e-6)
+def _innovations(rows: Floats, rows_a_step: int, among: NDArray[np.bool_]) -> Floats:
+    """What is new in each row, standardised on the rows `among`, and with outliers drawn in."""
+    rows = rows - rows[among].mean(0)
+    rows[rows_a_step:] -= CARRY_OVER * rows[:-rows_a_step]
+    rows /= rows[among].std(0) + 1e-6
+    return rows / np.sqrt((TAILS + (rows**2).sum(1, keepdims=True)) / (TAILS + rows.shape[1]))

@@ -1,21 +1,22 @@
-"""Which of the people in a video is scored, and what the user is told about that choice."""
+"""Which of the people in a video is scored, what is heard of them, and what the user is told."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median_low
-from typing import Any
+
+import numpy as np
 
 from thinslice.core.errors import Notice
-from thinslice.core.reading import Speaker
-from thinslice.faces.follow import Person
-from thinslice.faces.liveness import PLAINLY_MOVES
-from thinslice.faces.turns import Finding
-from thinslice.media.sound import Sound, has_speech
-from thinslice.media.timeline import Span
+from thinslice.core.reading import OtherTurn, Reason, Speaker, Turn
+from thinslice.faces.candidate import Candidate
+from thinslice.faces.lips import FEWEST_STEPS, LipModel, is_seen
+from thinslice.faces.options import FaceOptions
+from thinslice.faces.turns import NOBODY, Account, Hearing, during, spans_of
+from thinslice.media.sound import SPEECH_SECONDS, Sound
+from thinslice.media.timeline import Span, length, merged, outside, within
 
-EQUALLY_PROMINENT = 0.75  # share of the greatest prominence
-EQUALLY_CENTRAL = 0.1  # frame widths
-BYSTANDER = 0.4  # share of the chosen face's size
+BREATH = 0.5  # seconds; a shorter pause doesn't end a turn
+LONGEST_PAUSE = 2.0  # seconds; a shorter pause still counts towards how long someone speaks
 
 MULTIPLE_FACES = Notice(
     "multiple_faces", "More than one face is seen. One person's is scored, and the others left out."
@@ -23,6 +24,16 @@ MULTIPLE_FACES = Notice(
 MULTIPLE_SPEAKERS = Notice(
     "multiple_speakers",
     "People take turns to speak. The one who speaks longest is scored, from their own turns only.",
+)
+SOME_OTHER_VOICE = Notice(
+    "other_voice",
+    "Some of the speech is someone else's, and was left out. The voice and the words that were "
+    "scored are those of the person's own turns.",
+)
+ONLY_OTHER_VOICE = Notice(
+    "other_voice",
+    "The speech doesn't match the face's lips, as in a dub or a voice-over, so the scores rest on "
+    "the picture alone. Send a clip with the person's own voice.",
 )
 SPEAKER_UNSURE = Notice(
     "speaker_unsure",
@@ -38,110 +49,207 @@ STILL_PICTURE = Notice(
 
 @dataclass(frozen=True)
 class Choice:
-    person: Person | None
-    track: int
-    turns: tuple[Span, ...] | None
+    """All times are on the picture's clock."""
+
+    person: int | None  # which of the candidates is scored
+    sound: Sound | None  # the track that goes with them, moved if it was out of step
+    heard: tuple[Span, ...] | None  # the parts of it that are scored; None if all of it is
+    unexplained: tuple[Span, ...]  # speech that no face's lips are known to make
     speaker: Speaker | None
     warnings: tuple[Notice, ...]
 
 
-def choose(
-    people: Sequence[Person],
-    sounds: Sequence[Sound],
-    read_lips: Callable[[Sequence[Person]], Finding | None],
-) -> Choice:
-    """`read_lips` is slow, so it is never called for one living face and one sound."""
-    tracks = len(sounds)
-    if not people:
-        return Choice(None, 0, None, None, (SPEAKER_UNSURE,) * (tracks > 1))
-    living = _living(people)
-    chosen, *others = _by_prominence(living or people)
-    others += [each for each in people if living and each not in living]
-    candidates = [chosen] * chosen.liveness.stirs
-    candidates += [each for each in others if _might_speak(each, bool(living))]
-    in_doubt = tracks > 1 or len(candidates) > bool(living)
-    in_doubt = in_doubt and any(map(has_speech, sounds))
-    finding = read_lips(candidates) if in_doubt and candidates else None
-    if finding and not finding.sure:
-        # A photo, or someone who passes by, may match a little by chance.
-        brief = 2 * len(candidates[finding.person].faces) < len(chosen.faces) and not finding.turns
-        finding = None if brief or candidates[finding.person] not in living else finding
-    turns = finding.turns if finding else None
-    if finding:
-        chosen = candidates[finding.person]
-        living = [*living, *(candidates if turns else [chosen])]
+@dataclass(frozen=True)
+class _Finding:
+    person: int
+    sound: Sound | None
+    heard: tuple[Span, ...] | None = None
+    others: tuple[OtherTurn, ...] = ()
+    delay: float = 0.0
+    matched: bool = False  # whether the person's lips are known to move with the sound
+    sure: bool = False  # whether no other face or track could be the speaker's
 
-    beside = [each for each in people if each is not chosen and _counts(each, chosen)]
-    alive = sum(each in living for each in (chosen, *beside))
-    rivals = tracks > 1 or (in_doubt and bool(living) and len(candidates) > 1)
+
+def choose(
+    candidates: Sequence[Candidate],
+    sounds: Sequence[Sound],
+    duration: float,
+    lips: LipModel | None,
+    options: FaceOptions,
+) -> Choice:
+    """Without a lip model, the most prominent living face is scored with the first sound."""
+    first = sounds[0] if sounds else None
+    if not candidates:
+        speech = tuple(first.speech) if first else ()
+        return Choice(None, first, None, speech, None, (SPEAKER_UNSURE,) * (len(sounds) > 1))
+    order = _by_prominence(candidates, options)
+    living = [index for index in order if candidates[index].living]
+    finding = _Finding((living or order)[0], first)
+    spoken = [each for each in sounds if during(each.speech, len(candidates[0].seen)).any()]
+    rivals = list(living)
+    if lips and spoken:
+        hearings = [Hearing(sound, candidates, lips, options) for sound in spoken]
+        support = np.max([[each.support(index) for index in order] for each in hearings], 0)
+        moving = np.array(order)[support >= 2 * options.sure]
+        living = [index for index in order if index in living or index in moving]
+        if rivals := _without_copies(living, candidates, lips, options):
+            finding = _find(hearings, rivals, duration, options)
+
+    chosen = candidates[finding.person]
+    beside = [
+        index
+        for index, each in enumerate(candidates)
+        if each is not chosen and not _is_bystander(each, chosen, index in living, options)
+    ]
+    alive = sum(index in living for index in (finding.person, *beside))
+    speech = finding.sound.speech if finding.sound else []
+    own = speech if finding.heard is None else within(speech, finding.heard)
+    takes_turns = any(turn.on_screen for turn in finding.others)
+    contested = bool(spoken) and (len(sounds) > 1 or any(index in rivals for index in beside))
     warnings = {
         MULTIPLE_FACES: beside,
-        MULTIPLE_SPEAKERS: turns,
-        SPEAKER_UNSURE: rivals and not (finding and finding.sure),
+        MULTIPLE_SPEAKERS: takes_turns,
+        SOME_OTHER_VOICE if own else ONLY_OTHER_VOICE: finding.others,
+        SPEAKER_UNSURE: contested and not finding.sure,
         STILL_PICTURE: not living,
     }
-    reasons: dict[Any, object] = {
-        "speaks_longest": turns,
-        "lips_match": rivals and finding and finding.sure,
+    reasons: dict[Reason, object] = {
+        "speaks_longest": takes_turns,
+        "lips_match": contested and finding.sure and finding.matched,
         "only_face": not beside,
         "living_face": alive == 1,
         "largest_face": True,
     }
-    reason = next((reason for reason, holds in reasons.items() if holds))
+    speaker = Speaker(
+        next(reason for reason, holds in reasons.items() if holds),
+        1 + len(beside),
+        alive,
+        tuple(Turn(*span) for span in _turns(own, duration, finding.others)),
+        finding.others,
+        round(finding.delay, 2),
+    )
+    unseen = [(turn.start, turn.end) for turn in finding.others if not turn.on_screen]
     return Choice(
-        chosen,
-        finding.track if finding else 0,
-        turns,
-        Speaker(reason, 1 + len(beside), alive),
+        finding.person,
+        finding.sound,
+        finding.heard,
+        tuple(unseen if finding.matched else speech),
+        speaker,
         tuple(notice for notice, due in warnings.items() if due),
     )
 
 
-def only_candidate(people: Sequence[Person]) -> Person | None:
-    """The one person so far, or the one among photos."""
-    stirring = [each for each in people if each.liveness.stirs] or people
-    return stirring[0] if len(stirring) == 1 else None
+def _find(
+    hearings: Sequence[Hearing], faces: Sequence[int], duration: float, options: FaceOptions
+) -> _Finding:
+    """`faces` are those who may speak, the most prominent first."""
+    accounts = [each.best([*faces, NOBODY]) for each in hearings]
+    talk = [during(each.sound.speech, len(each.speech), LONGEST_PAUSE / 2) for each in hearings]
+
+    def best_track(face: int) -> int:
+        speaks = [(each.path == face).any() for each in accounts]
+        return max(range(len(hearings)), key=lambda n: (speaks[n], accounts[n].score))
+
+    def steps_spoken(face: int) -> int:
+        return int(np.sum(accounts[track := best_track(face)].path[talk[track]] == face))
+
+    person = max(faces, key=steps_spoken)
+    track = best_track(person)
+    hearing, account = hearings[track], accounts[track]
+    own = account.path == person
+    matched = hearing.support(person, own) >= options.sure
+    delay = hearing.matches[person].delay
+    delay = delay if matched and abs(delay) >= options.shortest_corrected_delay else 0.0
+    others = _other_turns(hearings, accounts, track, person)
+    others = tuple(
+        OtherTurn(*span, on_screen)
+        for on_screen in (False, True)
+        for span in _turns(_earlier(others[on_screen], delay), duration)
+    )
+    return _Finding(
+        person,
+        hearing.sound.moved(-delay) if delay else hearing.sound,
+        None if own[hearing.speech].all() else tuple(_earlier(spans_of(own), delay)),
+        tuple(sorted(others, key=lambda turn: turn.start)),
+        delay,
+        matched,
+        account.score - _best_rival(hearings, accounts, track, person, faces) >= options.sure,
+    )
 
 
-def rivals_so_far(people: Sequence[Person], sounds: Sequence[Sound]) -> list[Person]:
-    """Whose lips `choose` is likely to ask for, judged before the video's end. Nobody's, until
-    two faces have been seen to stir, or one where there are several voices."""
-    stirring = sum(bool(p.liveness.bursts) and p.liveness.stirs and p.shown() for p in people)
-    if stirring < (1 if len(sounds) > 1 else 2) or not any(map(has_speech, sounds)):
-        return []
-    return [each for each in people if _might_speak(each, beside_living=True)]
+def _best_rival(
+    hearings: Sequence[Hearing],
+    accounts: Sequence[Account],
+    track: int,
+    person: int,
+    faces: Sequence[int],
+) -> float:
+    """The score of the best account in which another face has the person's turns, or the person
+    speaks on another track."""
+    scores = [each.score for n, each in enumerate(accounts) if n != track and person in each.path]
+    if others := [face for face in faces if face != person]:
+        scores.append(hearings[track].best(others).score)
+    return max(scores, default=-math.inf)
 
 
-def _might_speak(person: Person, beside_living: bool) -> bool:
-    """Someone who was glimpsed at a calm moment may be a photo, or the other half of a stitch."""
-    glimpsed = beside_living and len(person.liveness.bursts) < 2
-    return person.shown() and (person.liveness.stirs or glimpsed)
+def _other_turns(
+    hearings: Sequence[Hearing], accounts: Sequence[Account], track: int, person: int
+) -> dict[bool, list[Span]]:
+    """Others' speech on the sound's clock, by whether its speaker is one of the faces. Another
+    track counts only while the person is silent, since it may be the same speech in translation."""
+    own = within(hearings[track].sound.speech, spans_of(accounts[track].path == person))
+    silent = outside(merged(own, LONGEST_PAUSE))
+    turns: dict[bool, list[Span]] = {False: [], True: []}
+    for index, (hearing, account) in enumerate(zip(hearings, accounts, strict=True)):
+        unseen = account.path == NOBODY
+        for on_screen, steps in (False, unseen), (True, ~unseen & (account.path != person)):
+            spans = within(hearing.sound.speech, spans_of(steps))
+            if index != track:
+                spans = merged(within(spans, silent), BREATH)
+                spans = [span for span in spans if length([span]) >= SPEECH_SECONDS]
+            turns[on_screen] += spans
+    return turns
 
 
-def _counts(person: Person, chosen: Person) -> bool:
+def _earlier(spans: Sequence[Span], seconds: float) -> list[Span]:
+    return within([(start - seconds, end - seconds) for start, end in spans], [(0, math.inf)])
+
+
+def _turns(speech: Sequence[Span], duration: float, others: Sequence[Turn] = ()) -> list[Span]:
+    """Stretches of speech, joined across breaths in which none of the `others` speaks."""
+    free = within(outside([(turn.start, turn.end) for turn in others]), [(0, duration)])
+    turns = [(round(a, 2), round(b, 2)) for a, b in within(merged(speech, BREATH), free)]
+    return [(start, end) for start, end in turns if start < end]
+
+
+def _without_copies(
+    faces: Sequence[int], candidates: Sequence[Candidate], model: LipModel, options: FaceOptions
+) -> list[int]:
+    """Of mirror images and other copies of one mouth, only the first."""
+    kept, movements = [], []
+    for face in faces:
+        if len(faces) > 1 and is_seen(candidates[face].mouth).sum() >= FEWEST_STEPS:
+            moves = model.movements(candidates[face].mouth).ravel()
+            if any(moves @ other > options.same_footage * (moves @ moves) for other in movements):
+                continue
+            movements.append(moves)
+        kept.append(face)
+    return kept
+
+
+def _is_bystander(face: Candidate, chosen: Candidate, living: bool, options: FaceOptions) -> bool:
     """A small face is background, unless it lives and stays: it may be the uploader's reaction."""
-    lives = len(person.liveness.bursts) > 1 and person.liveness.living
-    stays = lives and 2 * len(person.faces) >= len(chosen.faces)
-    return person.shown() and (stays or person.size >= BYSTANDER * chosen.size)
+    stays = living and 2 * face.seen.sum() >= chosen.seen.sum()
+    return not stays and face.size < options.bystander_size * chosen.size
 
 
-def _living(people: Sequence[Person]) -> list[Person]:
-    """Among photos, a face that moved in a single burst was caught in a slide's transition."""
-    bursts = [change for person in people for change in person.liveness.bursts]
-    photos = any(not person.liveness.living for person in people)
-    slideshow = photos and median_low(bursts) < PLAINLY_MOVES
-    return [
-        person
-        for person in people
-        if person.liveness.living and (len(person.liveness.bursts) > 1 or not slideshow)
-    ]
-
-
-def _by_prominence(people: Sequence[Person]) -> list[Person]:
-    """First the largest for longest; of equals, the most central; of those, the leftmost."""
-    most = max(each.prominence for each in people)
-    equals = [each for each in people if each.prominence >= EQUALLY_PROMINENT * most]
-    nearest = min(abs(each.across - 0.5) for each in equals)
-    equals = [each for each in equals if abs(each.across - 0.5) <= nearest + EQUALLY_CENTRAL]
-    first = min(equals, key=lambda each: each.across)
-    return sorted(people, key=lambda each: (each is not first, -each.prominence))
+def _by_prominence(candidates: Sequence[Candidate], options: FaceOptions) -> list[int]:
+    """The living before photos. First comes the largest for longest; of equals, the most central;
+    and of those, the leftmost."""
+    equals = [each for each in candidates if each.living] or list(candidates)
+    most = max(each.prominence for each in equals)
+    equals = [each for each in equals if each.prominence >= options.equally_prominent * most]
+    furthest = min(abs(each.across - 0.5) for each in equals) + options.equally_central
+    first = min((e for e in equals if abs(e.across - 0.5) <= furthest), key=lambda e: e.across)
+    ranks = [(each is not first, not each.living, -each.prominence) for each in candidates]
+    return sorted(range(len(candidates)), key=ranks.__getitem__)

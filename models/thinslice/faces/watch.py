@@ -1,10 +1,12 @@
 """A decoder's whole job: one file's sound, and what is seen of the person who speaks."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from thinslice.core.bundle import BUNDLED_LIPS
 from thinslice.core.errors import Notice
@@ -13,12 +15,15 @@ from thinslice.core.limits import Limits
 from thinslice.core.reading import FaceSighting
 from thinslice.core.traits import Floats
 from thinslice.faces import identity
+from thinslice.faces.candidate import Candidate
 from thinslice.faces.follow import Person
 from thinslice.faces.footage import Footage
-from thinslice.faces.lips import LipModel
+from thinslice.faces.lips import LipModel, is_seen
 from thinslice.faces.looks import plan_looks
-from thinslice.faces.speaker import Choice, choose, only_candidate, rivals_so_far
-from thinslice.faces.turns import Finding, who_speaks
+from thinslice.faces.motion import CHIP_HEIGHT, CHIP_WIDTH
+from thinslice.faces.mouths import STEP
+from thinslice.faces.options import FaceOptions
+from thinslice.faces.speaker import Choice, choose
 from thinslice.faces.viewing import Viewing
 from thinslice.media import refusals, voice_activity
 from thinslice.media.container import open_file
@@ -26,8 +31,6 @@ from thinslice.media.frames import frames_at
 from thinslice.media.sound import Sound, voices
 from thinslice.media.survey import Progress, survey
 from thinslice.media.timeline import moments, windows
-
-GUESS_AFTER = 6.0  # seconds of lips that are enough to begin encoding their likeliest owner
 
 DAMAGED_VIDEO = Notice(
     "damaged_video", "Parts of the picture could not be decoded, and were left out."
@@ -38,7 +41,7 @@ def watch(
     path: Path,
     limits: Limits,
     frames_per_window: int,
-    lips: Path = BUNDLED_LIPS,
+    lips: Path | None = BUNDLED_LIPS,
     exact: bool = True,
     progress: Progress = lambda: None,
 ) -> Iterator[float | Sound | Portrait | Footage]:
@@ -58,54 +61,54 @@ def watch(
                 closing(Viewing(frames, looks, sampled, found.duration, progress))
             )
 
-        def rivals() -> list[Person]:
-            return rivals_so_far(viewing.follower.people, sounds)
-
-        def listen(mouths: Sequence[Floats]) -> Finding | None:
-            return who_speaks(mouths, sounds, found.duration, LipModel.load(lips))
+        def people() -> list[Person]:
+            return [person for person in viewing.follower.people if person.shown()]
 
         yield found.duration
         viewing = view(skip=True)
         sounds = voices(file, found, limits, progress)
         if len(sounds) == 1:
             yield sounds[0]
-        yield from _early_portraits(viewing, rivals, listen, sampled)
+        sent = -math.inf
+        for time in viewing.look(people):
+            for moment in sampled:
+                if len(people()) == 1 and sent < moment <= time and moment in people()[0].faces:
+                    yield Portrait(sent := moment, people()[0].views[moment])
         if viewing.missing:  # skipping trusts the file's key frame marks, so try without
             viewing = view(skip=False)
-            list(viewing.look(rivals))
+            list(viewing.look(people))
         if viewing.missing == len(viewing.times):
             raise refusals.undecodable()
-        choice = choose(viewing.follower.people, sounds, lambda some: listen(viewing.mouths(some)))
-    if len(sounds) > 1:
-        yield sounds[choice.track]
-    yield _footage(choice, found.duration, viewing.times, sampled, viewing.missing > 0)
+        shown = people() or viewing.follower.people
+        candidates = list(map(_candidate, shown, viewing.mouths(shown))) if shown else []
+    choice = choose(
+        candidates, sounds, found.duration, LipModel.load(lips) if lips else None, FaceOptions()
+    )
+    if choice.sound and (len(sounds) > 1 or choice.sound is not sounds[0]):
+        yield choice.sound
+    person = None if choice.person is None else shown[choice.person]
+    yield _footage(choice, person, found.duration, viewing.times, sampled, viewing.missing > 0)
 
 
-def _early_portraits(
-    viewing: Viewing,
-    rivals: Callable[[], list[Person]],
-    listen: Callable[[Sequence[Floats]], Finding | None],
-    sampled: list[float],
-) -> Iterator[Portrait]:
-    """Views the video, and gives the portraits of whoever seems so far to be its speaker."""
-    likeliest, guessed, sent = None, False, -math.inf
-    for time in viewing.look(rivals):
-        if not (people := rivals()):
-            likeliest = only_candidate(viewing.follower.people)
-        elif not guessed:
-            guessed = time >= GUESS_AFTER
-            finding = listen(viewing.mouths_so_far(people)) if guessed else None
-            likeliest = people[finding.person] if finding and not finding.turns else None
-        for moment in sampled:
-            if likeliest and sent < moment <= time and moment in likeliest.faces:
-                yield Portrait(sent := moment, likeliest.views[moment])
+def _candidate(person: Person, mouth: Floats) -> Candidate:
+    seen = is_seen(mouth)
+    seen[[min(int(time / STEP), len(seen) - 1) for time in person.faces]] = True
+    chip = np.zeros((CHIP_HEIGHT, CHIP_WIDTH))
+    return Candidate(
+        mouth, seen, person.size, math.inf, person.across, person.liveness.living, chip
+    )
 
 
 def _footage(
-    choice: Choice, duration: float, times: list[float], sampled: list[float], damaged: bool
+    choice: Choice,
+    person: Person | None,
+    duration: float,
+    times: list[float],
+    sampled: list[float],
+    damaged: bool,
 ) -> Footage:
-    boxes, views = (choice.person.boxes, choice.person.views) if choice.person else ({}, {})
-    own = [t for t in times if any(start <= t < end for start, end in choice.turns or ())]
+    boxes, views = (person.boxes, person.views) if person else ({}, {})
+    own = [t for t in times if any(start <= t < end for start, end in choice.heard or ())]
     searched = own if boxes.keys() & own else times
     seen = [time for time in searched if time in boxes]
     # The other looks stand in for the sampled moments at which the person isn't seen.
@@ -119,7 +122,7 @@ def _footage(
         tuple(FaceSighting(time, boxes[time]) for time in seen),
         tuple(Portrait(time, views[time]) for time in shown),
         choice.speaker,
-        choice.turns,
+        choice.heard,
         choice.warnings + (DAMAGED_VIDEO,) * damaged,
     )
 

@@ -1,6 +1,6 @@
 """A file's sound, as one channel on the picture's timeline."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +15,9 @@ from thinslice.core.limits import Limits
 from thinslice.core.traits import Floats
 from thinslice.media import refusals
 from thinslice.media.container import open_container, open_file, packets
-from thinslice.media.downmix import downmix
+from thinslice.media.downmix import differ, downmix, levels
 from thinslice.media.survey import OVERHANG, Progress, Survey, Track, survey
-from thinslice.media.timeline import Span
+from thinslice.media.timeline import Span, length
 from thinslice.media.voice_activity import speech_spans
 
 RATE = 22050
@@ -30,6 +30,8 @@ MAX_TRACKS = 8
 BROADCAST_CODECS = ("eac3", "mp2", "mp3", "aac")  # a transport stream can switch among these
 LOUDEST = 16.0  # floating-point sound may pass 1, but not by this much
 
+Mix = Callable[[Floats, int], Floats]  # from a block's channels and their rate to one channel
+
 
 @dataclass(frozen=True)
 class Sound:
@@ -41,6 +43,12 @@ class Sound:
     def speech(self) -> list[Span]:
         return speech_spans(self.samples, RATE)
 
+    def moved(self, seconds: float) -> "Sound":
+        """That much later, or earlier if it is negative. What passes either end is lost."""
+        shift = round(abs(seconds) * RATE)
+        first = 0 if seconds > 0 else 2 * shift
+        return Sound(np.pad(self.samples, shift)[first:][: len(self.samples)])
+
 
 def read_sound(path: Path, limits: Limits, progress: Progress = lambda: None) -> Sound | None:
     """The likeliest of the file's `voices`; None when no track decodes."""
@@ -49,23 +57,47 @@ def read_sound(path: Path, limits: Limits, progress: Progress = lambda: None) ->
 
 
 def voices(file: BinaryIO, found: Survey, limits: Limits, progress: Progress) -> list[Sound]:
-    """The tracks that hold speech, the default first. If none does, the first with any sound."""
-    spoken: list[Sound] = []
-    fallback, fallback_peak = [], -1.0
+    """The tracks that hold speech, the default first. If none does, the first with any sound.
+    Stereo channels that hold different speech are tracks of their own."""
+
+    def read(track: Track, mix: Mix) -> Sound | None:
+        samples = _assemble(_frames(file, track, progress), found.duration, limits, mix)
+        return None if samples is None else Sound(samples)
+
+    sounds: list[Sound] = []
     for track in found.sounds[:MAX_TRACKS]:
-        samples = _assemble(_frames(file, track, progress), found.duration, limits)
-        if samples is None:
+        if not (sound := read(track, mix := _Downmix())):
             continue
-        sound, peak = Sound(samples), min(SILENT, float(np.ptp(samples)) / 2)
-        if peak > fallback_peak:
-            fallback, fallback_peak = [sound], peak
-        if len(found.sounds) > 1 and has_speech(sound):
-            spoken.append(sound)
-    return spoken or fallback
+        sides = [read(track, _side(index)) for index in (0, -1) if mix.channels_differ()]
+        spoken = [side for side in sides if side and has_speech(side)]
+        sounds += spoken if len(spoken) > 1 else [sound]
+    if len(sounds) < 2:
+        return sounds
+    loudest = max(sounds, key=lambda each: min(SILENT, float(np.ptp(each.samples)) / 2))
+    return [sound for sound in sounds if has_speech(sound)] or [loudest]
+
+
+class _Downmix:
+    """Mixes each block, and notes how loud the two sides of stereo blocks are."""
+
+    def __init__(self) -> None:
+        self._levels = [np.zeros((2, 0))]
+
+    def __call__(self, channels: Floats, rate: int) -> Floats:
+        if len(channels) == 2:
+            self._levels.append(levels(channels, rate))
+        return downmix(channels)
+
+    def channels_differ(self) -> bool:
+        return differ(np.hstack(self._levels))
+
+
+def _side(index: int) -> Mix:
+    return lambda channels, _: channels[index]
 
 
 def has_speech(sound: Sound) -> bool:
-    return sum(end - start for start, end in sound.speech) >= SPEECH_SECONDS
+    return length(sound.speech) >= SPEECH_SECONDS
 
 
 def _frames(file: BinaryIO, track: Track, progress: Progress) -> Iterator[av.AudioFrame]:
@@ -98,7 +130,7 @@ def _decode(decoder: av.AudioCodecContext, packet: av.Packet | None) -> list[av.
 
 
 def _assemble(
-    frames: Iterator[av.AudioFrame], duration: float, limits: Limits
+    frames: Iterator[av.AudioFrame], duration: float, limits: Limits, mix: Mix
 ) -> NDArray[np.float32] | None:
     canvas = np.zeros(round((duration + OVERHANG) * RATE), np.float32)
     run, decoded = None, 0.0
@@ -114,7 +146,7 @@ def _assemble(
         if not run or run.form != form or not -OVERLAP < time - expected < GAP:
             if run:
                 run.write(last=True)
-            run = _Run(canvas, time, form)
+            run = _Run(canvas, time, form, mix)
         run.add(frame)
     if not run:
         return None
@@ -125,8 +157,8 @@ def _assemble(
 class _Run:
     """Unbroken sound in one format, written onto the canvas a block at a time."""
 
-    def __init__(self, canvas: Floats, start: float, form: tuple[int, str, str]) -> None:
-        self.form, self.end = form, start
+    def __init__(self, canvas: Floats, start: float, form: tuple[int, str, str], mix: Mix) -> None:
+        self.form, self.end, self._mix = form, start, mix
         self._canvas, self._position = canvas, round(start * RATE)
         self._resampler = soxr.ResampleStream(form[0], RATE, 1)
         self._waiting = av.AudioFifo()
@@ -146,7 +178,8 @@ class _Run:
         values = values if block.format.is_planar else values.reshape(block.samples, -1).T
         wanted = [n for n, channel in enumerate(block.layout.channels) if channel.name != "LFE"]
         channels = _as_float(values[wanted or [0]])
-        mono = self._resampler.resample_chunk(np.ascontiguousarray(downmix(channels)), last)
+        mixed = np.ascontiguousarray(self._mix(channels, block.sample_rate))
+        mono = self._resampler.resample_chunk(mixed, last)
         start, end = max(0, self._position), min(len(self._canvas), self._position + len(mono))
         if start < end:
             self._canvas[start:end] = mono[start - self._position : end - self._position]

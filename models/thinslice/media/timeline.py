@@ -1,5 +1,6 @@
 """How a clip's length is divided, and which moments of it are looked at."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 WINDOW_SECONDS = 15.0
@@ -28,11 +29,21 @@ def within(spans: Sequence[Span], bounds: Sequence[Span]) -> list[Span]:
     return [(start, end) for start, end in parts if start < end]
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch or overlap made one."""
+def outside(spans: Iterable[Span]) -> list[Span]:
+    """All the time from 0 on that none of `spans` covers."""
+    edges = [0.0, *(edge for span in merged(spans) for edge in span), math.inf]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+
+def length(spans: Iterable[Span]) -> float:
+    return sum(end - start for start, end in spans)
+
+
+def merged(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
+    """In order, with those that are at most `gap` seconds apart made one."""
     joined: list[Span] = []
     for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
+        if joined and start <= joined[-1][1] + gap:
             start, last = joined.pop()
             end = max(end, last)
         joined.append((start, end))

@@ -16,8 +16,9 @@ RECOGNISERS = {"wav2vec2": "wav2vec2:Wav2Vec2", "whisper": "whisper:Whisper"}
 class Recogniser(Protocol):
     """Reads a clip's mono sound, at the decoder's rate. Thread-safe."""
 
-    def listen(self, samples: Floats, start: float, end: float) -> Utterance | None:
-        """The speech between two times, or None where there is only silence, music or noise."""
+    def listen(self, samples: Floats, start: float, end: float) -> list[Utterance]:
+        """The speech between two times, with an utterance for each stretch in one language. There
+        is none where there is only silence, music or noise."""
 
     def states(self, samples: Floats) -> Series:
         """The hidden states for a short sound, whether or not it is speech."""

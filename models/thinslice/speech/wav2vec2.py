@@ -45,18 +45,17 @@ class Wav2Vec2:
             load_pretrained(self._checkpoint, Wav2Vec2ForCTC, self._inference.runtime.encoders)
         )
 
-    def listen(self, samples: Floats, start: float, end: float) -> Utterance | None:
-        """The speech between two times, or None where there is only silence, music or noise."""
+    def listen(self, samples: Floats, start: float, end: float) -> list[Utterance]:
+        """The speech between two times, as at most one utterance."""
         own = samples[round(start * RATE) : round(end * RATE)]
         if not len(own) or np.ptp(own) < SILENCE:
-            return None
+            return []
         heard = self.hear(samples, start, end)
         if not is_speech(heard.words, heard.confidence):
-            return None
+            return []
         english = heard.words if is_english(heard.words, heard.confidence) else ()
-        return Utterance(
-            start, end, english, own, heard.states, heard.words, "en" if english else None
-        )
+        language = "en" if english else None
+        return [Utterance(start, end, english, own, heard.states, heard.words, language)]
 
     def states(self, samples: Floats) -> Series:
         return self.hear(samples, 0, len(samples) / RATE).states

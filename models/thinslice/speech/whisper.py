@@ -18,8 +18,10 @@ from thinslice.core.errors import SetupError
 from thinslice.core.features import Series, Utterance, Word
 from thinslice.core.recipes import Checkpoint, RecogniserChoice
 from thinslice.core.traits import Floats
+from thinslice.core.viterbi import viterbi
 from thinslice.media.sound import RATE
-from thinslice.media.voice_activity import Span, speech_spans
+from thinslice.media.timeline import Span, length, within
+from thinslice.media.voice_activity import speech_spans
 from thinslice.runtime.checkpoints import fetch, load_pretrained
 from thinslice.runtime.inference import Inference
 from thinslice.speech.transcripts import normalise
@@ -43,6 +45,11 @@ MISSED = 2.0  # seconds of speech without a word that are read again
 BACK = 1.0  # such a reading starts at a pause up to twice this many seconds earlier
 SURE, LOST = -1.0, -2.0  # mean log probabilities of a transcript's tokens
 NO_SPEECH = 0.6
+# Whisper is believed to have heard only one language if it is at least this sure of it. Beside
+# English, any other language draws most of its belief.
+ONLY_ENGLISH, ONLY_OTHER = 0.8, 0.98
+PIECE = 3.5  # seconds of speech whose language is asked alone
+LANGUAGE_CHANGE = 2.2  # log odds against a change of language between two pieces
 # Typed transcripts, which models learn from, leave these out.
 FILLERS = frozenset({"uh", "um", "uhm", "hmm"})
 ISO_639_1 = {"jw": "jv", "yue": "zh", "haw": None}  # where Whisper's code is not that standard's
@@ -53,6 +60,18 @@ class _Pass:
     decoded: Decoded
     words: list[Word]
     states: Series
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """A part of the clip's sound, after its first reading."""
+
+    start: float
+    end: float
+    samples: Floats  # at the decoder's rate
+    sound: Floats  # at Whisper's
+    speech: list[Span]  # counted from `start`
+    first: _Pass
 
 
 class Whisper:
@@ -80,27 +99,56 @@ class Whisper:
             choice.options.get("int8", False),
         )
 
-    def listen(self, samples: Floats, start: float, end: float) -> Utterance | None:
-        """The speech between two times, or None where there is only silence, music or noise.
+    def listen(self, samples: Floats, start: float, end: float) -> list[Utterance]:
+        """The speech between two times, with an utterance for each stretch in one language.
 
         Both times move to a pause nearby. A neighbouring window finds the same pause, so no word
         is cut in two, lost or heard twice.
         """
         start, end = (_pause_near(samples, RATE, time, REACH) for time in (start, end))
+        whole = self._stretch(samples, start, end, DETECT)
+        stretches = self._by_language(samples, whole) if whole else []
+        return [self._utterance(each) for each in stretches if _is_speech(each)]
+
+    def _stretch(self, samples: Floats, start: float, end: float, language: int) -> _Stretch | None:
         own = samples[round(start * RATE) : round(end * RATE)]
         sound = soxr.resample(own, RATE, MODEL_RATE)
-        spans = speech_spans(sound, MODEL_RATE)
-        if not spans:
+        if not (spans := speech_spans(sound, MODEL_RATE)):
             return None
-        first = self._read(sound, start, _kept(spans, (0, end - start)), DETECT)
-        if not _is_speech(first, _seconds(spans, (0, end - start))):
-            return None
-        voiced = self._complete(first, sound, start, spans)
-        language = self._languages[first.decoded.language]
-        english = tuple(_normalised(voiced)) if language == "en" else ()
-        return Utterance(
-            start, end, english, own, first.states, voiced, ISO_639_1.get(language, language)
-        )
+        first = self._read(sound, start, _kept(spans, (0, end - start)), language)
+        return _Stretch(start, end, own, sound, spans, first)
+
+    def _by_language(self, samples: Floats, whole: _Stretch) -> list[_Stretch]:
+        """Whisper doubts the language of a sound that holds two. It is then asked about each piece
+        of a few seconds, and the runs of one language are read apart."""
+        count = round(length(whole.speech) / PIECE)
+        usual, sureness = whole.first.decoded.language, whole.first.decoded.language_sureness
+        if count < 2 or sureness >= (
+            ONLY_ENGLISH if self._languages[usual] == "en" else ONLY_OTHER
+        ):
+            return [whole]
+        kept = _kept(whole.speech, (0, whole.end - whole.start))
+        cuts = [STEP * part[0] for part in np.array_split(kept, count)[1:]]
+        cuts = [_pause_near(whole.sound, MODEL_RATE, cut, PIECE / 3) for cut in cuts]
+        edges = [0.0, *cuts, whole.end - whole.start]
+        pieces = [_input(whole.sound, _kept(whole.speech, span)) for span in pairwise(edges)]
+        chances = np.array(self._inference.run(self._transcriber.identify, pieces))
+        path = viterbi(chances, LANGUAGE_CHANGE * (1 - np.eye(chances.shape[1])))
+        firsts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
+        languages = [self._transcriber.languages[path[first]] for first in firsts]
+        if languages == [usual]:
+            return [whole]
+        spans = pairwise([*(whole.start + edges[first] for first in firsts), whole.end])
+        stretches = map(partial(self._stretch, samples), *zip(*spans, strict=True), languages)
+        return [each for each in stretches if each]
+
+    def _utterance(self, stretch: _Stretch) -> Utterance:
+        first = stretch.first
+        voiced = self._complete(first, stretch.sound, stretch.start, stretch.speech)
+        name = self._languages[first.decoded.language]
+        english = tuple(_normalised(voiced)) if name == "en" else ()
+        span, code = (stretch.start, stretch.end), ISO_639_1.get(name, name)
+        return Utterance(*span, english, stretch.samples, first.states, voiced, code)
 
     def states(self, samples: Floats) -> Series:
         sound = soxr.resample(samples, RATE, MODEL_RATE)
@@ -131,9 +179,7 @@ class Whisper:
     def _read(self, sound: Floats, offset: float, kept: NDArray[np.intp], language: int) -> _Pass:
         """`kept` numbers the stretches of `sound`, a state long each, that Whisper hears."""
         kept = kept[kept < len(sound) // STATE]
-        speech = sound[: len(sound) // STATE * STATE].reshape(-1, STATE)[kept].ravel()
-        speech = (speech - speech.mean()) * (LEVEL / (speech.std() + 1e-9))
-        item = padded(torch.from_numpy(speech).float()), torch.tensor(language)
+        item = _input(sound, kept), torch.tensor(language)
         decoded: Decoded = self._inference.submit(self._transcriber, [item])[0].result()
         times = offset + STEP * kept
         parts = np.cumsum(np.diff(kept, prepend=kept[0]) > 1)  # between the pauses cut out
@@ -154,12 +200,19 @@ def _load(checkpoint: Checkpoint, encoders: Path | None) -> Any:
     return load_pretrained(checkpoint, WhisperModel, encoders)
 
 
-def _is_speech(found: _Pass, seconds: float) -> bool:
+def _input(sound: Floats, kept: NDArray[np.intp]) -> torch.Tensor:
+    states = sound[: len(sound) // STATE * STATE].reshape(-1, STATE)
+    speech = states[kept[kept < len(states)]].ravel()
+    speech = (speech - speech.mean()) * (LEVEL / (speech.std() + 1e-9))
+    return padded(torch.from_numpy(speech).float())
+
+
+def _is_speech(stretch: _Stretch) -> bool:
     """The detector takes a moment of music for speech now and then, and Whisper then writes
     something that it is unsure of. It is also unsure of real speech in a language that it knows
     badly, so it gets the last word only on short sounds."""
-    decoded = found.decoded
-    if seconds < MISSED:
+    found, decoded = stretch.first, stretch.first.decoded
+    if length(stretch.speech) < MISSED:
         return _is_sure(found)
     return bool(found.words) and (decoded.sureness > LOST or decoded.no_speech < NO_SPEECH)
 
@@ -169,9 +222,9 @@ def _is_sure(found: _Pass) -> bool:
     return bool(found.words) and decoded.sureness > SURE and decoded.no_speech < NO_SPEECH
 
 
-def _pause_near(samples: Floats, rate: int, time: float, within: float) -> float:
+def _pause_near(samples: Floats, rate: int, time: float, seconds: float) -> float:
     """The middle of the quietest stretch, and of equals the nearest. The sound's ends stay put."""
-    middle, reach, pause = (round(each * rate) for each in (time, within, PAUSE))
+    middle, reach, pause = (round(each * rate) for each in (time, seconds, PAUSE))
     if not pause <= middle <= len(samples) - pause:
         return time
     first = max(0, middle - reach)
@@ -188,18 +241,18 @@ def _in_order(words: list[Word]) -> list[Word]:
     return [replace(a, end=min(a.end, b.start)) for a, b in pairwise(words)] + words[-1:]
 
 
-def _kept(spans: list[Span], within: Span) -> NDArray[np.intp]:
+def _kept(spans: list[Span], bounds: Span) -> NDArray[np.intp]:
     runs = [
         np.arange(
-            round(max(start - MARGIN, within[0]) / STEP), round(min(end + MARGIN, within[1]) / STEP)
+            round(max(start - MARGIN, bounds[0]) / STEP), round(min(end + MARGIN, bounds[1]) / STEP)
         )
         for start, end in spans
     ]
     return np.unique(np.concatenate(runs))
 
 
-def _seconds(spans: list[Span], within: Span) -> float:
-    return sum(max(0, min(end, within[1]) - max(start, within[0])) for start, end in spans)
+def _seconds(spans: list[Span], bounds: Span) -> float:
+    return length(within(spans, [bounds]))
 
 
 def _normalised(words: Sequence[Word]) -> Iterator[Word]:

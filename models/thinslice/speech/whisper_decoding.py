@@ -35,6 +35,7 @@ _LOOP = re.compile(r"(.)\1{8}|(..)\2{4}|(.{3,9}?)\3{2}|(.{10,}?)\4", re.DOTALL)
 @dataclass(frozen=True)
 class Decoded:
     language: int  # its token
+    language_sureness: float  # the probability that Whisper gives its first choice of language
     no_speech: float  # Whisper's own probability of that
     tokens: list[int]  # up to the end, or to where they began to repeat
     sureness: float  # their mean log probability
@@ -66,7 +67,8 @@ class Transcriber:
         self._window = torch.hann_window(FRAME, device=self._device)
         self._filters = torch.from_numpy(mel_filters(bands, FRAME, MODEL_RATE)).to(self._device)
         text = set(range(self._end + 1)) - set(config["suppress_tokens"])
-        self._languages = self._allow(list(config["lang_to_id"].values()))
+        self.languages: list[int] = list(config["lang_to_id"].values())
+        self._languages = self._allow(self.languages)
         self._languages[config["lang_to_id"]["<|cy|>"]] = WELSH
         self._openings = self._allow(list(text - set(config["begin_suppress_tokens"])))
         self._text = self._allow(list(text))
@@ -86,13 +88,14 @@ class Transcriber:
 
     def __call__(self, samples: Tensor, language: Tensor) -> list[Decoded]:
         found = self.decode(samples.to(self._device), language.to(self._device))
-        languages, no_speech, tokens, sureness, looks, states = (each.cpu() for each in found)
+        languages, first, no_speech, tokens, sureness, looks, states = (e.cpu() for e in found)
         decoded = []
         for row, written in enumerate(tokens.tolist()):
             count = self.length(written)
             decoded.append(
                 Decoded(
                     int(languages[row]),
+                    float(first[row]),
                     float(no_speech[row]),
                     written[:count],
                     float(sureness[row, : max(1, count)].mean()),
@@ -104,11 +107,8 @@ class Transcriber:
 
     def decode(self, samples: Tensor, language: Tensor) -> tuple[Tensor, ...]:
         """The fields of `Decoded`, on the device and for the whole batch."""
-        states, *memory = self._encode(self.spectrogram(samples))
-        heads, width = self._heads
-        cache = [states.new_zeros(len(states), heads, 0, width)] * len(memory)
-        token = torch.full_like(language, self._start)
-        token, _, chances, _, *cache = self._advance(token, self._languages, *memory, *cache)
+        states, memory, token, chances, cache = self._begin(samples)
+        language_sureness = (chances + self._languages).softmax(1).amax(1)
         no_speech = chances[:, self._no_speech].exp()
         token = language = torch.where(language == DETECT, token, language)
         for following in self._prompt:
@@ -128,10 +128,25 @@ class Transcriber:
                 break
         return (
             language,
+            language_sureness,
             no_speech,
             *(torch.stack(each, 1) for each in zip(*steps, strict=True)),
             states,
         )
+
+    def identify(self, samples: Tensor) -> Tensor:
+        """A tower of its own: `padded` sounds -> the log probability of each of `languages`."""
+        chances = self._begin(samples.to(self._device))[3]
+        return (chances + self._languages).log_softmax(1).cpu()[:, self.languages]
+
+    def _begin(self, samples: Tensor) -> tuple[Tensor, list[Tensor], Tensor, Tensor, list[Tensor]]:
+        """The encoder's states and memory, and what the step that names the language gives."""
+        states, *memory = self._encode(self.spectrogram(samples))
+        heads, width = self._heads
+        cache = [states.new_zeros(len(states), heads, 0, width)] * len(memory)
+        token = torch.full((len(states),), self._start, device=self._device)
+        token, _, chances, _, *cache = self._advance(token, self._languages, *memory, *cache)
+        return states, memory, token, chances, cache
 
     def most_tokens(self, samples: int) -> int:
         return math.ceil(TOKENS_A_SECOND * samples / MODEL_RATE)

@@ -12,6 +12,7 @@ from thinslice.core.limits import Limits
 from thinslice.core.traits import Floats
 from thinslice.extraction import WARM_UP
 from thinslice.faces.lips import LipModel, delayed, is_seen, mouth_inputs, sound_inputs
+from thinslice.faces.options import FaceOptions
 from thinslice.media.decoders import Decoders
 from thinslice.training.progress import Progress
 
@@ -33,7 +34,7 @@ def train_lips(videos: Sequence[Path], progress: Progress) -> LipModel | None:
             if len(examples) == wanted:
                 break
     if len(examples) < FEWEST_VIDEOS:
-        log.warning("Too few videos show one person speaking, so the bundled lip model will serve")
+        log.warning("Too few videos show one person speaking, so the model will not read lips")
         return None
     return fit_lips(examples)
 
@@ -54,7 +55,7 @@ def fit_lips(examples: Sequence[tuple[Floats, Floats]]) -> LipModel:
         mouth_axes, correlations, sound_axes = np.linalg.svd(shared, full_matrices=False)
         parts = left @ mouth_axes, right @ sound_axes.T, correlations
         model = LipModel(*(np.ascontiguousarray(p[..., :MIXTURES], np.float32) for p in parts))
-        offsets = [model.agreement(*example)[1] for example in examples]
+        offsets = [model.match(*example, FaceOptions()).offset for example in examples]
     return model
 
 
