@@ -5855,6 +5855,28 @@ components:
       - domain.deleted
       - model.activated
       title: ChangeType
+    ChoiceAgreement:
+      properties:
+        choices:
+          type: integer
+          title: Choices
+          description: The comparisons that it is measured on. Ties are left out.
+        share:
+          type: number
+          title: Share
+        interval:
+          items:
+            type: number
+          type: array
+          title: Interval
+          description: At 95% confidence, if choices are independent.
+      type: object
+      required:
+      - choices
+      - share
+      - interval
+      title: ChoiceAgreement
+      description: How often the clip that a rater chose has the higher score. Chance is 0.5.
     ClipError:
       properties:
         name:
@@ -5883,10 +5905,22 @@ components:
           type: number
           title: Error
           description: The mean distance of `after` from the labels.
+        worst_trait:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Worst Trait
+          description: Whose label stands most apart.
+        worst_error:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Worst Error
+          description: How far that label's error is from the trait's median error.
         suspect:
           type: boolean
           title: Suspect
-          description: Whether a label is so far off that it may be a mistake.
+          description: Whether that label is so far off that it may be a mistake.
       type: object
       required:
       - name
@@ -5958,6 +5992,44 @@ components:
       - heading
       title: ColumnUse
       description: What a column became, or in a long table one of the names in its trait column.
+    Comparisons:
+      properties:
+        count:
+          type: integer
+          title: Count
+        ties:
+          type: integer
+          title: Ties
+        clips:
+          type: integer
+          title: Clips
+        groups:
+          type: integer
+          title: Groups
+          description: Sets of clips that no comparison joins. 1 is best.
+        agreement:
+          anyOf:
+          - $ref: '#/components/schemas/ChoiceAgreement'
+          - type: 'null'
+          description: With each clip scored by a fit that saw none of its person's comparisons.
+        scale:
+          type: string
+          title: Scale
+          description: How the scale of the scores was set.
+        summary:
+          type: string
+          title: Summary
+      type: object
+      required:
+      - count
+      - ties
+      - clips
+      - groups
+      - agreement
+      - scale
+      - summary
+      title: Comparisons
+      description: One trait's comparisons, among the clips that shaped the version.
     Contributions:
       properties:
         face:
@@ -6118,31 +6190,48 @@ components:
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               conscientiousness:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               extraversion:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               agreeableness:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               neuroticism:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
             ranking: null
+            own_traits: {}
+            comparisons: {}
             agreement: null
             holdout: null
             clip_errors: []
@@ -6290,31 +6379,48 @@ components:
                   after: 0.08
                   ranking_before: null
                   ranking_after: null
+                  constant: null
+                  correlation: null
+                  correlation_interval: null
                 conscientiousness:
                   clips: 3
                   before: 0.12
                   after: 0.08
                   ranking_before: null
                   ranking_after: null
+                  constant: null
+                  correlation: null
+                  correlation_interval: null
                 extraversion:
                   clips: 3
                   before: 0.12
                   after: 0.08
                   ranking_before: null
                   ranking_after: null
+                  constant: null
+                  correlation: null
+                  correlation_interval: null
                 agreeableness:
                   clips: 3
                   before: 0.12
                   after: 0.08
                   ranking_before: null
                   ranking_after: null
+                  constant: null
+                  correlation: null
+                  correlation_interval: null
                 neuroticism:
                   clips: 3
                   before: 0.12
                   after: 0.08
                   ranking_before: null
                   ranking_after: null
+                  constant: null
+                  correlation: null
+                  correlation_interval: null
               ranking: null
+              own_traits: {}
+              comparisons: {}
               agreement: null
               holdout: null
               clip_errors: []
@@ -6547,31 +6653,48 @@ components:
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               conscientiousness:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               extraversion:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               agreeableness:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
               neuroticism:
                 clips: 3
                 before: 0.12
                 after: 0.08
                 ranking_before: null
                 ranking_after: null
+                constant: null
+                correlation: null
+                correlation_interval: null
             ranking: null
+            own_traits: {}
+            comparisons: {}
             agreement: null
             holdout: null
             clip_errors: []
@@ -6820,6 +6943,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Ranking'
           - type: 'null'
+        comparisons:
+          additionalProperties:
+            $ref: '#/components/schemas/ChoiceAgreement'
+          type: object
+          title: Comparisons
+          description: By trait, over the comparisons that include a `test` clip.
+          default: {}
         coverage:
           type: number
           title: Coverage
@@ -7512,6 +7642,32 @@ components:
       - correlation
       - correlation_among_others
       title: OutlyingRater
+    OwnTraitResult:
+      properties:
+        verdict:
+          type: string
+          enum:
+          - learned
+          - no_better_than_constant
+          - unlabelled
+          title: Verdict
+          description: A trait that is `unlabelled` has too few labels, and gets no scores.
+        summary:
+          type: string
+          title: Summary
+        similarity:
+          items:
+            $ref: '#/components/schemas/Similarity'
+          type: array
+          title: Similarity
+          description: The other traits that it could borrow from, the likest first.
+          default: []
+      type: object
+      required:
+      - verdict
+      - summary
+      title: OwnTraitResult
+      description: What became of a trait that the domain declared. Its figures are in `errors`.
     Prediction:
       properties:
         id:
@@ -8131,7 +8287,7 @@ components:
       - verdict
       - summary
       title: Ranking
-      description: Whether the scores put people in the raters' order, as a mean over the traits.
+      description: Whether the scores put people in the raters' order, as a mean over the Big Five.
     Readiness:
       properties:
         status:
@@ -8239,6 +8395,20 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Ranking'
           - type: 'null'
+        own_traits:
+          additionalProperties:
+            $ref: '#/components/schemas/OwnTraitResult'
+          type: object
+          title: Own Traits
+          description: By declared trait.
+          default: {}
+        comparisons:
+          additionalProperties:
+            $ref: '#/components/schemas/Comparisons'
+          type: object
+          title: Comparisons
+          description: By compared trait.
+          default: {}
         agreement:
           anyOf:
           - $ref: '#/components/schemas/Agreement'
@@ -8253,7 +8423,7 @@ components:
             $ref: '#/components/schemas/ClipError'
           type: array
           title: Clip Errors
-          description: The largest error first.
+          description: Suspect clips first, and then by `worst_error`.
           default: []
         moves:
           anyOf:
@@ -8262,7 +8432,7 @@ components:
             type: object
           - type: 'null'
           title: Moves
-          description: By trait, if it `adapted`.
+          description: If the Big Five changed.
         similarity:
           items:
             $ref: '#/components/schemas/Similarity'
@@ -8539,7 +8709,14 @@ components:
           enum:
           - topic
           - domain
+          - trait
           title: Kind
+        trait:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Trait
+          description: Which of its traits, for an own trait.
         cosine:
           type: number
           title: Cosine
@@ -8969,6 +9146,22 @@ components:
           - type: 'null'
           title: Reliability
           description: 'ICC(1,k): the same for the clips'' means.'
+        icc_interval:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Icc Interval
+          description: At 95% confidence.
+        reliability_interval:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Reliability Interval
+          description: The same.
         within_sd:
           type: number
           title: Within Sd
@@ -8976,7 +9169,7 @@ components:
         rater_sd:
           type: number
           title: Rater Sd
-          description: The same with each rater's own generosity taken out.
+          description: The same with each rater's own bias taken out.
         best_accuracy:
           type: number
           title: Best Accuracy
@@ -9007,7 +9200,7 @@ components:
           - type: number
           - type: 'null'
           title: Before
-          description: The base model's mean absolute error.
+          description: The base model's mean absolute error. Null for a trait of the domain's own.
         after:
           anyOf:
           - type: number
@@ -9025,6 +9218,26 @@ components:
           - type: number
           - type: 'null'
           title: Ranking After
+        constant:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Constant
+          description: The mean absolute error of giving everyone the mean label.
+        correlation:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Correlation
+          description: This version's Pearson r.
+        correlation_interval:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Correlation Interval
+          description: At 95% confidence.
       type: object
       required:
       - clips
@@ -9232,31 +9445,48 @@ components:
               after: 0.08
               ranking_before: null
               ranking_after: null
+              constant: null
+              correlation: null
+              correlation_interval: null
             conscientiousness:
               clips: 3
               before: 0.12
               after: 0.08
               ranking_before: null
               ranking_after: null
+              constant: null
+              correlation: null
+              correlation_interval: null
             extraversion:
               clips: 3
               before: 0.12
               after: 0.08
               ranking_before: null
               ranking_after: null
+              constant: null
+              correlation: null
+              correlation_interval: null
             agreeableness:
               clips: 3
               before: 0.12
               after: 0.08
               ranking_before: null
               ranking_after: null
+              constant: null
+              correlation: null
+              correlation_interval: null
             neuroticism:
               clips: 3
               before: 0.12
               after: 0.08
               ranking_before: null
               ranking_after: null
+              constant: null
+              correlation: null
+              correlation_interval: null
           ranking: null
+          own_traits: {}
+          comparisons: {}
           agreement: null
           holdout: null
           clip_errors: []

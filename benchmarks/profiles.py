@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 from benchmarks.adaptation.common import Data, load, parser, pearson
 from benchmarks.adaptation.episodes import OFFSET, SCALE, SHOTS, shift
-from benchmarks.adaptation.faces import Faces
+from benchmarks.adaptation.faces import ATTRIBUTES, RATED, at_random
+from benchmarks.adaptation.impressions import Impressions
 from benchmarks.tables import DOCS, publish, table
 
 from thinslice.adaptation import Clip, Head, adapt
 from thinslice.core.bundle import Bundle
 from thinslice.core.scored import Scored
-from thinslice.core.traits import Floats
+from thinslice.core.traits import TRAITS, Floats
 from thinslice.profiles import ProfileClip, Profiler
 
 People = Sequence[Sequence[Clip]]
@@ -102,9 +103,13 @@ def simulated_version(data: Data, case: str, seed: int) -> Version:
     return Version(head, [clips for clips in people[SHOTS:] if len(clips) > 1])
 
 
-def real_version(faces: Faces, count: int, seed: int) -> Version:
-    trial = faces.at_random(count, seed)
-    return Version(adapt(faces.data.bundle, trial.clips).head, [[clip] for clip in trial.scored])
+def real_version(faces: Impressions, count: int, seed: int) -> Version:
+    trial = at_random(faces, count, seed)
+    head = adapt(faces.bundle, trial.clips, ratings=trial.big_five_ratings).head
+    labels = np.full((len(trial.scored), len(TRAITS)), np.nan)
+    labels[:, RATED] = faces.labels(trial.scored, list(ATTRIBUTES))
+    pairs = zip(trial.scored, labels, strict=True)
+    return Version(head, [[replace(clip, labels=own)] for clip, own in pairs])
 
 
 def version_table(data: Data, versions: dict[str, list[Version]]) -> str:
@@ -178,10 +183,14 @@ def vector_table(data: Data) -> str:
 
 def main() -> None:
     options = parser(__doc__)
+    options.add_argument("faces", type=Path, help="the One Million Impressions folder")
     options.add_argument("--earlier", type=Path, help="another model's folder, to pool clips with")
     arguments = options.parse_args()
     data = load(arguments.corpus, arguments.model, arguments.split)
-    faces, seeds = Faces.load(data, arguments.faces), range(arguments.seeds)
+    faces, seeds = (
+        Impressions.load(data.bundle, arguments.faces, data.split),
+        range(arguments.seeds),
+    )
     simulated = {
         f"{case} (simulated)": [simulated_version(data, case, seed) for seed in seeds]
         for case in (OFFSET, SCALE)

@@ -5,7 +5,9 @@ import numpy as np
 from thinslice.adaptation import Clip, Features, Sources
 from thinslice.core.bundle import MANIFEST, Bundle
 from thinslice.core.manifest import Calibration
+from thinslice.core.ratings import Rating
 from thinslice.core.scored import Scored
+from thinslice.core.traits import TRAITS
 
 WIDTH = 24
 THEMES = ("makeup", "football", "cooking", "gaming", "travel", "music")
@@ -82,6 +84,15 @@ def as_clips(rows, labels=None, widening=1.0, **more):
             **more,
         )
         for i in range(len(rows))
+    ]
+
+
+def as_ratings(rows, labels, traits=TRAITS, raters=1, noise=0.0, seed=0):
+    """`labels` is clips x traits. Each rater gives them with this much noise."""
+    given = np.random.default_rng(seed).normal(labels, noise, (raters, *labels.shape))
+    return [
+        Rating(str(rows.clips[clip]), traits[trait], float(np.clip(value, 0, 1)), f"rater{rater}")
+        for (rater, clip, trait), value in np.ndenumerate(given)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Measure adaptation with and without labels, and print the tables of its results page."""
+"""Measure adaptation on First Impressions, with simulated shifts and without labels."""
 
 import time
 
@@ -6,12 +6,11 @@ import numpy as np
 from benchmarks.adaptation import labelled, unlabelled
 from benchmarks.adaptation.common import Data, load, parser
 from benchmarks.adaptation.episodes import CASES, OFFSET, Protocol
-from benchmarks.adaptation.faces import Faces, faces_table
 from benchmarks.tables import DOCS, cpu, publish, table
 
 from thinslice.adaptation import adapt
 
-PARTS = ("faces", "labelled", "ablations", "unlabelled", "time")
+PARTS = ("labelled", "ablations", "unlabelled", "time")
 SIMULATED_SEEDS = 5  # each runs every topic
 
 
@@ -44,8 +43,6 @@ def main() -> None:
     page = DOCS / "adaptation-results.md" if arguments.write else None
 
     publish(data.caption(), page)
-    if "faces" in parts:
-        publish({"faces": faces_table(Faces.load(data, arguments.faces), arguments.seeds)}, page)
     if "labelled" in parts or "ablations" in parts:
         protocol = Protocol(data)
         runs: dict[str, labelled.Runs] = {

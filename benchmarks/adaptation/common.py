@@ -50,7 +50,6 @@ class Data:
 def parser(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
     options.add_argument("corpus", type=Path, help="the First Impressions folder")
-    options.add_argument("faces", type=Path, help="the One Million Impressions folder")
     options.add_argument("--model", type=Path, help="a model folder; the bundled one by default")
     options.add_argument("--split", choices=["validation", "test"], default="test")
     options.add_argument("--seeds", type=int, default=20)

@@ -12,14 +12,15 @@ from benchmarks.adaptation.common import accuracy, pearson
 from benchmarks.adaptation.episodes import CASES, NO_SHIFT, TASTE, Episode, Protocol
 from benchmarks.tables import table
 
+from thinslice.adaptation.borrowing import SHARPNESS
+from thinslice.adaptation.calibration import interval_scale
 from thinslice.adaptation.moments import Moments
-from thinslice.adaptation.paper import Schedule, descend
 from thinslice.adaptation.shots import Fit
-from thinslice.adaptation.similarity import SHARPNESS, fit_similarity
-from thinslice.adaptation.spread import interval_stretch
+from thinslice.adaptation.similarity import fit_similarity
 from thinslice.adaptation.validation import cross_validate
 from thinslice.core.head import corrected
-from thinslice.core.traits import Floats
+from thinslice.core.traits import BIG_FIVE, Floats
+from thinslice.papers.gradient_similarity import Schedule, descend
 
 Method = Callable[[Episode], Floats]  # gives a head's weights
 Runs = Sequence[Sequence[Episode]]  # seeds x topics
@@ -157,13 +158,22 @@ def _coverage(protocol: Protocol, runs: Runs, fits: dict[int, Fit]) -> tuple[flo
     misses, widths = [], []
     for episode in (episode for episodes in runs for episode in episodes):
         fit = fits[id(episode)]
-        method = partial(fit_similarity, setting=episode.setting)
-        left_out = cross_validate(method, episode.shots, fit.weights).scores
-        stretch = interval_stretch(episode.shots, left_out, protocol.data.bundle.half_widths)
+        scale = _interval_scale(episode, fit, protocol.data.bundle.half_widths)
         misses.append(np.abs(corrected(episode.inputs, fit.weights) - episode.scored.labels))
-        widths.append(episode.scored.half_widths * stretch)
+        widths.append(episode.scored.half_widths * scale)
     allowed = np.concatenate(widths)
     return float((np.concatenate(misses) <= allowed).mean()), float(allowed.mean())
+
+
+def _interval_scale(episode: Episode, fit: Fit, half_widths: Floats) -> Floats:
+    shots, left_out = episode.shots, episode.shots.scores
+    if fit.weights.any():
+        left_out = cross_validate(
+            lambda kept: fit_similarity(shots.take(kept), episode.setting).weights,
+            shots,
+            fit.weights,
+        ).scores
+    return interval_scale(shots, left_out, BIG_FIVE, half_widths * shots.widening)
 
 
 def _by_case(corner: str, columns: dict[str, dict], show: Callable) -> str:

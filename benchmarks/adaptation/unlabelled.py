@@ -14,14 +14,15 @@ from sklearn.kernel_approximation import Nystroem
 
 from thinslice.adaptation import Sources, adapt
 from thinslice.adaptation.methods import DEFAULT_REWEIGHTING
-from thinslice.adaptation.refit import FOCUS, fit_mars, refit_head, refit_prototypes
-from thinslice.adaptation.reweighting import REWEIGHTINGS, SHARPER, variance_gamma
+from thinslice.adaptation.refit import FOCUS, refit_head, refit_prototypes
 from thinslice.adaptation.shift import Shift
 from thinslice.adaptation.shots import Shots
 from thinslice.adaptation.topics import Topics, cluster_centres, squared_distances
 from thinslice.core.head import corrected, design
 from thinslice.core.scored import Scored
 from thinslice.core.traits import Floats
+from thinslice.papers.mars import fit_mars
+from thinslice.papers.reweighting import REWEIGHTINGS, SHARPER, variance_gamma
 
 CLUSTERS = 4
 CURVE = 0.06  # times a component's square, in standard units
@@ -152,8 +153,8 @@ def false_alarm_table(data: Data, draws: int = 100) -> str:
         for _ in range(draws):
             chosen = np.isin(data.scored.sources, random.choice(people, size, replace=False))
             reports.append(adapt(data.bundle, data.clips(data.scored.take(chosen))).report)
-        found = sum(report["shift"]["detected"] for report in reports)
-        rows.append([size, draws, found, sum(report["adapted"] for report in reports)])
+        found = sum(report.shift.detected for report in reports)
+        rows.append([size, draws, found, sum(report.adapted for report in reports)])
     return table(["People", "Draws", "Shift reported", "Scores changed"], rows)
 
 

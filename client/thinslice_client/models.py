@@ -95,6 +95,17 @@ class ChangePage(WireModel):
     """Whether more entries are waiting already."""
 
 
+class ChoiceAgreement(WireModel):
+    """How often the clip that a rater chose has the higher score. Chance is 0.5."""
+
+    choices: int
+    """The comparisons that it is measured on. Ties are left out."""
+
+    share: float
+    interval: list[float]
+    """At 95% confidence, if choices are independent."""
+
+
 class ClipError(WireModel):
     """One labelled clip, scored by a fit that left its person out. Each map is by trait."""
 
@@ -108,8 +119,14 @@ class ClipError(WireModel):
     error: float
     """The mean distance of `after` from the labels."""
 
+    worst_trait: str | None = None
+    """Whose label stands most apart."""
+
+    worst_error: float | None = None
+    """How far that label's error is from the trait's median error."""
+
     suspect: bool
-    """Whether a label is so far off that it may be a mistake."""
+    """Whether that label is so far off that it may be a mistake."""
 
 
 class ColumnUse(WireModel):
@@ -141,6 +158,24 @@ class ColumnUse(WireModel):
 
     examples: list[str] = []
     """Its first few different cells."""
+
+
+class Comparisons(WireModel):
+    """One trait's comparisons, among the clips that shaped the version."""
+
+    count: int
+    ties: int
+    clips: int
+    groups: int
+    """Sets of clips that no comparison joins. 1 is best."""
+
+    agreement: ChoiceAgreement | None
+    """With each clip scored by a fit that saw none of its person's comparisons."""
+
+    scale: str
+    """How the scale of the scores was set."""
+
+    summary: str
 
 
 class Deletion(WireModel):
@@ -332,7 +367,7 @@ class ProfileReason(WireModel):
 
 
 class Ranking(WireModel):
-    """Whether the scores put people in the raters' order, as a mean over the traits."""
+    """Whether the scores put people in the raters' order, as a mean over the Big Five."""
 
     before: float
     """The base model's Spearman correlation with the labels."""
@@ -395,7 +430,10 @@ class ShiftTests(WireModel):
 class Similarity(WireModel):
     source: str
     kind: str
-    """Such as `topic`, `domain`."""
+    """Such as `topic`, `domain`, `trait`."""
+
+    trait: str | None = None
+    """Which of its traits, for an own trait."""
 
     cosine: float
     """From -1 to 1: how far it pulls the way the labels do."""
@@ -494,11 +532,17 @@ class TraitAgreement(WireModel):
     reliability: float | None
     """ICC(1,k): the same for the clips' means."""
 
+    icc_interval: list[float] | None = None
+    """At 95% confidence."""
+
+    reliability_interval: list[float] | None = None
+    """The same."""
+
     within_sd: float
     """The standard deviation of ratings of one clip, on 0-1."""
 
     rater_sd: float
-    """The same with each rater's own generosity taken out."""
+    """The same with each rater's own bias taken out."""
 
     best_accuracy: float
     """What a perfect model would score against the means."""
@@ -512,7 +556,7 @@ class TraitError(WireModel):
 
     clips: int
     before: float | None
-    """The base model's mean absolute error."""
+    """The base model's mean absolute error. Null for a trait of the domain's own."""
 
     after: float | None
     """This version's."""
@@ -521,6 +565,14 @@ class TraitError(WireModel):
     """Spearman's correlation."""
 
     ranking_after: float | None = None
+    constant: float | None = None
+    """The mean absolute error of giving everyone the mean label."""
+
+    correlation: float | None = None
+    """This version's Pearson r."""
+
+    correlation_interval: list[float] | None = None
+    """At 95% confidence."""
 
 
 class TraitValues(WireModel):
@@ -629,6 +681,9 @@ class Holdout(WireModel):
     clips: int
     errors: dict[str, TraitError]
     ranking: Ranking | None
+    comparisons: dict[str, ChoiceAgreement] = Field(default={}, validate_default=True)
+    """By trait, over the comparisons that include a `test` clip."""
+
     coverage: float
     """The share of their labels inside the 90% interval."""
 
@@ -683,6 +738,17 @@ class Modalities(WireModel):
     scene: Modality
     voice: Modality
     words: Modality
+
+
+class OwnTraitResult(WireModel):
+    """What became of a trait that the domain declared. Its figures are in `errors`."""
+
+    verdict: str
+    """A trait that is `unlabelled` has too few labels, and gets no scores. Such as `learned`, `no_better_than_constant`, `unlabelled`."""
+
+    summary: str
+    similarity: list[Similarity] = Field(default=[], validate_default=True)
+    """The other traits that it could borrow from, the likest first."""
 
 
 class Profile(WireModel):
@@ -894,15 +960,21 @@ class Report(WireModel):
     """By trait. Null with no labels."""
 
     ranking: Ranking | None = None
+    own_traits: dict[str, OwnTraitResult] = Field(default={}, validate_default=True)
+    """By declared trait."""
+
+    comparisons: dict[str, Comparisons] = Field(default={}, validate_default=True)
+    """By compared trait."""
+
     agreement: Agreement | None = None
     """Null with one rater a clip."""
 
     holdout: Holdout | None = None
     clip_errors: list[ClipError] = Field(default=[], validate_default=True)
-    """The largest error first."""
+    """Suspect clips first, and then by `worst_error`."""
 
     moves: dict[str, Move] | None = None
-    """By trait, if it `adapted`."""
+    """If the Big Five changed."""
 
     similarity: list[Similarity]
     """The most similar source first."""

@@ -14,7 +14,7 @@ from thinslice.core.formats import FORMAT, Stored, check_format, check_model
 from thinslice.core.head import EMBEDDING, Head, ScoresOnly, TraitScore, corrected, design
 from thinslice.core.population import Distribution
 from thinslice.core.reading import Reading
-from thinslice.core.traits import TRAITS, Floats
+from thinslice.core.traits import BIG_FIVE, TRAITS, Floats
 from thinslice.core.vector import VectorSpace
 
 NARROWEST = 1e-3  # keeps a clip's weight finite, and small enough to subtract again
@@ -176,7 +176,7 @@ class Profiler:
         check_model(bundle.id, head.model_id, "The head's domain")
         self.head = head
         self._fingerprint, self._label_set = head.fingerprint, bundle.manifest.label_set
-        self._whole_clip = bundle.half_widths * head.stretch
+        self._whole_clip = head.widths(bundle.half_widths)[BIG_FIVE]
         self._weights = (
             np.zeros((EMBEDDING.start, len(TRAITS))) if head.weights is None else head.weights
         )
@@ -187,7 +187,7 @@ class Profiler:
         self._scores_only: ScoresOnly = head.scores_only or population.scores_only(self._weights)
         covariance = head.score_covariance
         if covariance is None:
-            covariance = population.score_covariance(self._weights)
+            covariance = population.score_covariance(self._weights[:, BIG_FIVE])
         # Perceived gender moves the scores another way where they are found without an embedding.
         self._space, self._scores_only_space = (
             VectorSpace.of(bundle, head.quantiles, covariance, weights)
@@ -227,9 +227,10 @@ class Profiler:
         blind_share = np.add.reduceat(terms[0] * blind[:, None], starts) / sums[0]
         half_widths = np.hypot(half_widths, blind_share * self._scores_only.lost)
 
-        whole_clips = (sums[0] * self._whole_clip**2).mean(1, keepdims=True)
-        exact, rough = self._space.vectors(means), self._scores_only_space.vectors(means)
-        vectors = exact + blind_share.mean(1, keepdims=True) * (rough - exact)
+        five = means[:, BIG_FIVE]
+        whole_clips = (sums[0][:, BIG_FIVE] * self._whole_clip**2).mean(1, keepdims=True)
+        exact, rough = self._space.vectors(five), self._scores_only_space.vectors(five)
+        vectors = exact + blind_share[:, BIG_FIVE].mean(1, keepdims=True) * (rough - exact)
         vectors *= whole_clips / (whole_clips + PRIOR_CLIPS)
         other_model = [clip.model_id != self.head.model_id for clip in clips]
         estimated = (bases == Basis.EARLIER_RESULT) | (blind & self._scores_only.lost.any())
@@ -255,7 +256,8 @@ class Profiler:
         if rows := np.flatnonzero(bases == Basis.EMBEDDING).tolist():
             embeddings = np.array([clips[index].embedding for index in rows])
             scores[rows] = corrected(design(kept[rows], embeddings), self._weights)
-        as_given = (bases == Basis.EARLIER_RESULT)[:, None]
         half_widths = np.array([clip.half_widths for clip in clips])
-        stretch = np.where(as_given, 1, self.head.stretch)
-        return np.where(as_given, kept, scores), half_widths * stretch
+        widths, as_given = self.head.widths(half_widths), bases == Basis.EARLIER_RESULT
+        scores[as_given, BIG_FIVE] = kept[as_given]
+        widths[as_given, BIG_FIVE] = half_widths[as_given]
+        return scores, widths

@@ -4,16 +4,25 @@ from itertools import product
 
 import numpy as np
 import pytest
-from harness.world import SPREAD, as_clips, error, features, make_bundle, make_rows, with_taste
+from harness.world import (
+    SPREAD,
+    as_clips,
+    as_ratings,
+    error,
+    features,
+    make_bundle,
+    make_rows,
+    with_taste,
+)
 from harness.world import predict as predicted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from thinslice.adaptation import METHODS, Head, adapt
-from thinslice.adaptation.reweighting import REWEIGHTINGS
+from thinslice.adaptation import METHODS, Head, SourceDomain, adapt
+from thinslice.adaptation.labelling import clip_labels
 from thinslice.core.errors import InputError, SetupError
 from thinslice.core.traits import TRAITS
-from thinslice.labels import read_labels
+from thinslice.papers.reweighting import REWEIGHTINGS
 
 SHIFTS = {
     "offset": lambda labels: labels + np.array([0.1, -0.1, 0.1, -0.1, 0.1]),
@@ -31,12 +40,12 @@ def ten_shot(bundle, shift, seeds=12, **options):
 
 def test_no_shift_keeps_the_base_model_and_says_so(bundle, others):
     results = list(ten_shot(bundle, lambda rows: rows.labels, seeds=30))
-    kept = [result for result in results if result.report["method"] == "base"]
+    kept = [result for result in results if result.report.method == "base"]
     assert len(kept) >= 25
     errors = [error(result.head, others, others.labels) for result in results]
     assert np.mean(errors) < error(Head.base(bundle), others, others.labels) + 0.002
-    assert "no clear evidence" in kept[0].report["summary"]
-    assert all(each["before"] == each["after"] for each in kept[0].report["errors"].values())
+    assert "no clear evidence" in kept[0].report.summary
+    assert all(each.before == each.after for each in kept[0].report.errors.values())
     np.testing.assert_array_equal(predicted(kept[0].head, others)[0], others.scores)
 
 
@@ -68,10 +77,10 @@ def test_a_domain_learns_from_the_other_domain_that_shares_its_taste(bundle, oth
     sources = {}
     for seed in range(4):
         rows = make_rows(300, seed=100 + seed)
-        sources[f"team-{seed}"] = adapt(bundle, as_clips(rows, with_taste(seed)(rows))).source
-    sources["stale"] = replace(sources["team-2"], model_id="older")
+        sources[f"team-{seed}"] = SourceDomain(as_clips(rows, with_taste(seed)(rows)))
+    sources["bare"] = SourceDomain(as_clips(rows))
     shift = with_taste(2)
-    helped = list(ten_shot(bundle, shift, seeds=6, extra_sources=sources))
+    helped = list(ten_shot(bundle, shift, seeds=6, sources=sources))
     errors = [
         np.mean([error(result.head, others, shift(others)) for result in results])
         for results in (helped, ten_shot(bundle, shift, seeds=6))
@@ -79,21 +88,21 @@ def test_a_domain_learns_from_the_other_domain_that_shares_its_taste(bundle, oth
     assert errors[0] < errors[1] - 0.008
     assert "'team-2'" in helped[0].report.similarity_summary
     report = helped[0].report
-    assert (report["similarity"][0]["source"], report["similarity"][0]["kind"]) == (
+    assert (report.similarity[0].source, report.similarity[0].kind) == (
         "team-2",
         "domain",
     )
-    assert sum(each["weight"] for each in report["similarity"]) == pytest.approx(1)
-    assert "'stale' was left out" in report["notes"][-1]
+    assert sum(each.weight for each in report.similarity) == pytest.approx(1)
+    assert "'bare' was left out" in report.notes[-1]
 
 
 def test_a_source_domain_changes_the_scores_only_if_it_is_named_and_similar(bundle, others):
     rows, shift = make_rows(300, seed=102), with_taste(2)
-    alike = adapt(bundle, as_clips(rows, shift(rows))).source
-    unlike = adapt(bundle, as_clips(rows, with_taste(3)(rows))).source
+    alike = SourceDomain(as_clips(rows), as_ratings(rows, shift(rows)))
+    unlike = SourceDomain(as_clips(rows, with_taste(3)(rows)))
     shots = make_rows(10, seed=1)
     alone, helped, unhelped = (
-        adapt(bundle, as_clips(shots, shift(shots)), extra_sources=sources)
+        adapt(bundle, as_clips(shots, shift(shots)), sources=sources)
         for sources in ({}, {"ours": alike}, {"ours": unlike})
     )
 
@@ -134,16 +143,13 @@ def test_a_clip_counts_by_its_number_of_raters(bundle, others):
 
 
 def test_an_interval_is_for_the_label_that_many_raters_would_give(bundle, others):
-    rows, random = make_rows(100, seed=1), np.random.default_rng(0)
-    lines = [f"video,rater,{','.join(TRAITS)}"]
-    for name, labels in zip(rows.clips, rows.labels, strict=True):
-        for rater, ratings in enumerate(np.clip(random.normal(labels, 0.2, (2, 5)), 0, 1)):
-            lines.append(",".join(map(str, [name, f"rater{rater}", *ratings])))
-    table = read_labels("\n".join(lines).encode(), "labels.csv", list(rows.clips))
-    clips = as_clips(rows, [table.rows[name].labels for name in rows.clips], raters=2)
-    result = adapt(bundle, clips, agreement=table.agreement)
-    assert result.report.agreement == table.agreement
-    for head, least, most in ((result.head, 0.85, 0.95), (adapt(bundle, clips).head, 0.97, 1)):
+    rows = make_rows(100, seed=1)
+    ratings = as_ratings(rows, rows.labels, raters=2, noise=0.2)
+    result = adapt(bundle, as_clips(rows), ratings=ratings)
+    assert result.report.agreement.raters == 2
+    means = clip_labels(rows.clips, TRAITS, ratings).values
+    only_means = adapt(bundle, as_clips(rows, means, raters=2))
+    for head, least, most in ((result.head, 0.85, 0.95), (only_means.head, 0.97, 1)):
         scores, half_widths = predicted(head, others)
         assert least < (np.abs(scores - others.labels) <= half_widths).mean() <= most
 
@@ -164,24 +170,24 @@ def test_unlabelled_traits_and_clips_are_left_alone(bundle, others):
     np.testing.assert_allclose(scores[:, 1], others.scores[:, 1])
     np.testing.assert_allclose(half_widths[:, 1], others.half_widths[:, 1])
     assert (scores - others.scores)[:, [0, 2, 3, 4]].mean(0).min() > 0.1
-    assert [each["clips"] for each in result.report["errors"].values()] == [7, 0, 10, 10, 10]
-    assert result.report["errors"][TRAITS[1]]["after"] is None
-    assert (result.report["clips"]["labelled"], len(result.report["clips"]["used"])) == (10, 14)
+    assert [each.clips for each in result.report.errors.values()] == [7, 0, 10, 10, 10]
+    assert result.report.errors[TRAITS[1]].after is None
+    assert (result.report.clips.labelled, len(result.report.clips.used)) == (10, 14)
 
 
 def test_one_persons_own_error_is_not_taken_for_a_shift(bundle):
     people = [make_rows(1, clips_each=10, seed=seed) for seed in range(1, 21)]
     reports = [adapt(bundle, as_clips(rows, rows.labels)).report for rows in people]
-    assert sum(report["adapted"] for report in reports) <= 2
-    assert "same person" in reports[0]["notes"][0]
-    assert adapt(bundle, as_clips(people[0], people[0].scores + 0.35)).report["adapted"]
+    assert sum(report.adapted for report in reports) <= 2
+    assert "same person" in reports[0].notes[0]
+    assert adapt(bundle, as_clips(people[0], people[0].scores + 0.35)).report.adapted
 
 
 def test_copies_of_a_video_count_as_one_person(bundle):
     rows = make_rows(3, seed=1)
     clips = as_clips(rows, rows.labels)
     copies = [replace(clip, name=f"copy of {clip.name}", subject=None) for clip in clips]
-    assert adapt(bundle, clips + copies).report["clips"]["people"] == 3
+    assert adapt(bundle, clips + copies).report.clips.people == 3
 
 
 def test_clips_set_aside_are_reported_and_three_must_remain(bundle):
@@ -189,7 +195,7 @@ def test_clips_set_aside_are_reported_and_three_must_remain(bundle):
     rows.embeddings[0, 0] = np.nan
     clips, aside = as_clips(rows, rows.labels), {"cut.mp4": "The file is cut off."}
     report = adapt(bundle, clips, set_aside=aside).report
-    assert [each["name"] for each in report["clips"]["set_aside"]] == ["cut.mp4", clips[0].name]
+    assert [each.name for each in report.clips.set_aside] == ["cut.mp4", clips[0].name]
     with pytest.raises(InputError, match=r"at least 3 usable clips.*has 2.*cut off"):
         adapt(bundle, clips[:3], set_aside=aside)
 
@@ -224,12 +230,12 @@ def test_progress_rises_and_can_cancel(bundle):
 
 def test_without_labels_few_clips_or_no_shift_keep_the_base_model(bundle):
     few = adapt(bundle, as_clips(make_rows(10, seed=1, centre=2.0)))
-    assert "too few clips" in few.report["summary"]
-    assert (few.head.to_json(), few.source) == (Head.base(bundle).to_json(), None)
+    assert "too few clips" in few.report.summary
+    assert few.head.to_json() == Head.base(bundle).to_json()
     reports = [adapt(bundle, as_clips(make_rows(40, 3, seed))).report for seed in range(1, 21)]
-    assert sum(report["shift"]["detected"] for report in reports) <= 1
+    assert sum(report.shift.detected for report in reports) <= 1
     harmless = adapt(bundle, as_clips(make_rows(60, seed=1, centre=1.2))).report
-    assert (harmless["shift"]["shifted"], harmless["adapted"]) == ([0], False)
+    assert (harmless.shift.shifted, harmless.adapted) == ([0], False)
 
 
 def test_without_labels_every_reweighting_follows_a_curved_response(tmp_path, train):
@@ -241,7 +247,7 @@ def test_without_labels_every_reweighting_follows_a_curved_response(tmp_path, tr
     before = error(Head.base(bundle), target, target.labels)
     for method in REWEIGHTINGS:
         result = adapt(bundle, as_clips(target), method=method)
-        assert result.report["method"] == method
+        assert result.report.method == method
         assert error(result.head, target, target.labels) < before - 0.01
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from harness.world import HALF_WIDTH, as_clips, features, make_rows
 
-from thinslice.adaptation import DomainSource, Features, Head, Report, adapt
+from thinslice.adaptation import Features, Head, Report, adapt
 from thinslice.core.errors import SetupError
 from thinslice.core.traits import TRAITS
 
@@ -60,7 +60,6 @@ def test_stored_forms_round_trip_and_carry_their_format(adaptation, others):
     clip = features(others, 0)
     for kind, value in (
         (Head, adaptation.head),
-        (DomainSource, adaptation.source),
         (Features, clip),
         (Report, adaptation.report),
     ):

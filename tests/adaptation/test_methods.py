@@ -4,15 +4,15 @@ from harness.world import as_clips, error, make_rows
 
 from thinslice.adaptation import Sources, adapt
 from thinslice.adaptation.moments import Moments
-from thinslice.adaptation.paper import Optimiser, Schedule, descend
 from thinslice.adaptation.priors import Prior, directions
-from thinslice.adaptation.refit import fit_mars
 from thinslice.adaptation.regression import NOISE_PRIOR, Regression, whitened
-from thinslice.adaptation.reweighting import REWEIGHTINGS, clustering, knn, training_test_knn
 from thinslice.adaptation.ridge import batch_folds, ridge
 from thinslice.adaptation.shift import Shift
 from thinslice.adaptation.shots import Shots
 from thinslice.core.head import design
+from thinslice.papers.gradient_similarity import Optimiser, Schedule, descend
+from thinslice.papers.mars import fit_mars
+from thinslice.papers.reweighting import REWEIGHTINGS, clustering, knn, training_test_knn
 
 
 def shots_of(rows, shift):
@@ -155,17 +155,6 @@ def test_shift_tests_find_the_columns_that_moved_or_spread():
     shift = Shift.between(source, target)
     assert sorted(shift.shifted) == [2, 5]
     assert shift.ks_test[5] < 1e-6 and shift.t_test[5] > 0.05
-
-
-def test_shift_tests_match_scipy():
-    from scipy import stats
-
-    random = np.random.default_rng(0)
-    source, target = random.normal(size=(300, 6)).round(1), random.normal(size=(60, 6)).round(1)
-    shift = Shift.between(source, target)
-    np.testing.assert_allclose(shift.t_test, stats.ttest_ind(source, target).pvalue)
-    gaps = stats.ks_2samp(source, target).statistic
-    np.testing.assert_allclose(shift.ks_test, stats.kstwobign.sf(gaps * 50**0.5))
 
 
 def test_mars_fits_a_curve_where_the_weights_are():

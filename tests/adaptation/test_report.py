@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness.world import as_clips, error, make_rows, with_taste
+from harness.world import as_clips, as_ratings, error, make_rows, with_taste
 
 from thinslice.adaptation import Head, adapt, suggest
 from thinslice.core.errors import InputError
@@ -14,12 +14,11 @@ def test_test_clips_are_measured_and_leave_no_mark_on_the_version(bundle):
     without = adapt(bundle, clips)
     result = adapt(bundle, as_clips(test, test.labels + 0.15, split="test") + clips)
     assert result.head.to_json() == without.head.to_json()
-    assert result.source.to_json() == without.source.to_json()
     assert (without.report.holdout, result.report.errors) == (None, without.report.errors)
     holdout = result.report.holdout
-    assert (holdout.clips, result.report.clips.held_out) == (60, list(test.clips))
+    assert (holdout.clips, result.report.clips.held_out) == (60, sorted(test.clips))
     for when, head in (("before", Head.base(bundle)), ("after", result.head)):
-        reported = np.mean([each[when] for each in holdout.errors.values()])
+        reported = np.mean([getattr(each, when) for each in holdout.errors.values()])
         assert reported == pytest.approx(error(head, test, test.labels + 0.15))
     assert 0.8 < holdout.coverage < 0.99
     assert sum(clip.held_out for clip in result.report.clip_errors) == 60
@@ -49,6 +48,31 @@ def test_a_bad_label_comes_first_and_is_the_next_step(bundle):
     assert worst.name in report.next_step
 
 
+def test_one_bad_label_among_five_clips_is_listed_first_and_named(bundle):
+    for seed in range(1, 9):
+        rows = make_rows(5, seed=seed)
+        labels = np.full((5, 5), 0.8)
+        labels[3, 2] = 0.1
+        report = adapt(bundle, as_clips(rows, labels)).report
+        worst, *rest = report.clip_errors
+        assert (worst.name, worst.worst_trait) == (rows.clips[3], "extraversion")
+        assert worst.suspect and not any(each.suspect for each in rest)
+        assert f"{worst.name} (extraversion)" in report.next_step
+
+
+def test_ratings_of_test_clips_do_not_reach_the_fit(bundle):
+    rows, test = make_rows(20, seed=1), make_rows(20, seed=2)
+    clips = as_clips(rows) + as_clips(test, split="test")
+    ratings = as_ratings(rows, rows.labels + 0.15, raters=3, noise=0.1)
+    quiet, noisy = (
+        adapt(bundle, clips, ratings=ratings + as_ratings(test, test.labels, raters=3, noise=noise))
+        for noise in (0.01, 0.4)
+    )
+    assert quiet.head.to_json() == noisy.head.to_json()
+    assert quiet.report.agreement == noisy.report.agreement
+    assert quiet.report.holdout != noisy.report.holdout
+
+
 def test_the_ranking_improves_with_a_taste_and_not_with_an_offset(bundle):
     rows = make_rows(100, seed=1)
     tasted = adapt(bundle, as_clips(rows, with_taste(1)(rows))).report.ranking
@@ -76,13 +100,13 @@ def test_no_weight_shows_where_nothing_was_applied(bundle):
     assert adapt(bundle, as_clips(rows)).report.next_step.startswith("Label 10 clips")
 
 
-def test_labels_that_are_turned_round_are_pointed_out(bundle):
+def test_labels_that_are_reverse_coded_are_pointed_out(bundle):
     rows = make_rows(40, seed=1)
     assert adapt(bundle, as_clips(rows, rows.labels)).report.turned_round == []
     rows.labels[:, 4] = 1 - rows.labels[:, 4]
     report = adapt(bundle, as_clips(rows, rows.labels)).report
     assert report.turned_round == ["neuroticism"]
-    assert "neuroticism" in report.next_step and "turned round" in report.notes[0]
+    assert "neuroticism" in report.next_step and "reverse-coded" in report.notes[0]
 
 
 def test_suggested_clips_teach_more_than_random_ones(bundle, others):

@@ -66,8 +66,8 @@ def test_a_tiny_wordless_corpus_gives_a_model_that_adapts(tmp_path, people, topi
     bundle = make_bundle(tmp_path, rows)
     assert len(Sources.load(bundle).topics) == topics
     target = make_rows(25, seed=1)
-    assert adapt(bundle, as_clips(target, target.labels + 0.2)).report["adapted"]
-    assert not adapt(bundle, as_clips(target)).report["adapted"]
+    assert adapt(bundle, as_clips(target, target.labels + 0.2)).report.adapted
+    assert not adapt(bundle, as_clips(target)).report.adapted
 
 
 def test_missing_summaries_are_a_setup_error(bundle, tmp_path):

@@ -6,55 +6,73 @@ from itertools import compress
 import numpy as np
 
 from thinslice.adaptation import wording
+from thinslice.adaptation.comparisons import Choices
 from thinslice.adaptation.report import (
+    ChoiceAgreement,
     ClipError,
-    Holdout,
     Move,
     Ranking,
     ShiftTests,
-    Similarity,
     TraitError,
     Verdict,
 )
 from thinslice.adaptation.shift import LEVEL, Shift
-from thinslice.adaptation.shots import Fit, Shots
+from thinslice.adaptation.shots import Shots
 from thinslice.adaptation.validation import LeftOut
+from thinslice.core.agreement import CONFIDENCE
 from thinslice.core.head import MIDDLE, SCORES, corrected
-from thinslice.core.traits import TRAITS, Floats
+from thinslice.core.traits import BIG_FIVE, TRAITS, Floats
 
 FEWEST_TO_RANK = 5
 LEAST_RANKING_CHANGE = 0.02  # and at least one standard error
 SUSPECT = 6.0  # median errors: about four standard deviations
 LEAST_SUSPECT = 0.2  # no smaller error is suspect, however well the others fit
+FEWEST_FOR_MEDIAN = 3
 
 
 def trait_errors(shots: Shots, after: LeftOut) -> dict[str, TraitError]:
     errors = {}
-    for index, (trait, known) in enumerate(zip(TRAITS, shots.known.T, strict=True)):
+    for index, (trait, known) in enumerate(zip(shots.traits, shots.known.T, strict=True)):
         labels, terms = shots.labels[known, index], _rank_terms(shots, after, index)
         ranks = [None, None] if terms is None else terms[known].mean(0).tolist()
+        pearson, interval = _correlation(shots, after.centred, index)
         errors[trait] = TraitError(
             clips=len(labels),
-            before=_mean(np.abs(labels - shots.scores[known, index])),
+            before=_mean(np.abs(labels - shots.scores[known, index])) if trait in TRAITS else None,
             after=_mean(np.abs(labels - after.scores[known, index])),
-            ranking_before=ranks[0],
+            constant=_mean(np.abs(labels - after.constant[known, index])),
+            ranking_before=ranks[0] if trait in TRAITS else None,
             ranking_after=ranks[1],
+            correlation=pearson,
+            correlation_interval=interval,
         )
     return errors
 
 
-def mean_errors(shots: Shots, after: LeftOut) -> tuple[float, float]:
-    """Over all labels, before and after."""
-    errors = np.abs([shots.scores, after.scores] - shots.labels)
+def beats_constant(shots: Shots, after: LeftOut, trait: str) -> bool:
+    """Whether left-out scores lie nearer the labels than the constant, and rise with them."""
+    index = shots.traits.index(trait)
+    known = shots.known[:, index]
+    errors = np.array([after.scores, after.constant])[:, known, index] - shots.labels[known, index]
+    ours, constant = errors**2 @ shots.weights[known, index]
+    _, interval = _correlation(shots, after.centred, index)
+    return bool(ours < constant and interval and interval[0] > 0)
+
+
+def mean_errors(shots: Shots, after: LeftOut) -> tuple[float, float] | None:
+    """Over all labels of the Big Five, before and after. None if they have none."""
+    if not shots.known[:, BIG_FIVE].any():
+        return None
+    errors = np.abs([shots.scores, after.scores] - shots.labels)[..., BIG_FIVE]
     before, later = np.nanmean(errors, axis=(1, 2)).tolist()
     return before, later
 
 
 def ranking(shots: Shots, after: LeftOut) -> Ranking | None:
-    """None where no trait has enough different labels to rank."""
+    """None where none of the Big Five has enough different labels to rank."""
     shares = [
         terms / known.sum()
-        for trait, known in enumerate(shots.known.T)
+        for trait, known in enumerate(shots.known.T[BIG_FIVE])
         if (terms := _rank_terms(shots, after, trait)) is not None
     ]
     if not shares:
@@ -68,54 +86,75 @@ def ranking(shots: Shots, after: LeftOut) -> Ranking | None:
     return Ranking(before=before, after=later, verdict=verdict, summary=summary)
 
 
-def holdout(shots: Shots, after: LeftOut, half_widths: Floats) -> Holdout:
-    """`half_widths` are for each label, with what its few raters add."""
-    inside = np.abs(shots.labels - after.scores) <= half_widths
-    return Holdout(
-        clips=len(shots),
-        errors=trait_errors(shots, after),
-        ranking=ranking(shots, after),
-        coverage=float(inside[shots.known].mean()),
-        summary=wording.holdout(len(shots), *mean_errors(shots, after)),
-    )
+def choice_agreement(choices: Choices, scores: Floats) -> ChoiceAgreement | None:
+    """How often the clip that raters chose has the higher of these scores, one for each clip."""
+    from scipy.stats import binomtest
+
+    decided = choices.take(choices.outcome != 0.5)
+    if not len(decided):
+        return None
+    margins = (scores[decided.left] - scores[decided.right]) * (decided.outcome - 0.5)
+    right = float(np.sum(np.sign(margins) + 1) / 2)  # equal scores are right half the time
+    interval = binomtest(round(right), len(decided)).proportion_ci(CONFIDENCE, "wilson")
+    return ChoiceAgreement(choices=len(decided), share=right / len(decided), interval=[*interval])
 
 
 def clip_errors(
     names: Sequence[str], shots: Shots, after: LeftOut, held_out: bool
 ) -> list[ClipError]:
-    errors = np.abs(shots.labels - after.scores)
-    sizes = errors * np.sqrt(shots.weights / np.maximum(shots.worth, 1e-12))
-    suspect = (sizes > SUSPECT * np.nanmedian(sizes)) & (errors > LEAST_SUSPECT)
-
-    def by_trait(values: Floats, row: int) -> dict[str, float]:
-        return dict(compress(zip(TRAITS, values[row].tolist(), strict=True), shots.known[row]))
-
     labels, before = shots.labels, shots.scores
-    return [
-        ClipError(
-            name=name,
-            held_out=held_out,
-            labels=by_trait(labels.round(12), row),
-            before=by_trait(before, row),
-            after=by_trait(after.scores, row),
-            error=float(np.nanmean(errors[row])),
-            suspect=bool(suspect[row].any()),
-        )
-        for row, name in enumerate(names)
-    ]
+    strays, suspect = _strays(shots, after)
 
+    def by_trait(
+        values: Floats, row: int, traits: Sequence[str] = shots.traits
+    ) -> dict[str, float]:
+        return dict(compress(zip(traits, values[row].tolist(), strict=False), shots.known[row]))
 
-def turned_round(shots: Shots) -> list[str]:
-    """Traits whose labels fall as the base scores rise, by Fisher's test at 2.5%."""
     found = []
-    for index, (trait, known) in enumerate(zip(TRAITS, shots.known.T, strict=True)):
-        pair = np.array([shots.labels[known, index], shots.scores[known, index]])
-        count = shots.worth[:, index].sum()
-        if count > 3 and pair.std(1).min() > 1e-6:
-            correlation = np.clip(np.corrcoef(pair)[0, 1], -0.999, 0.999)
-            if np.arctanh(correlation) * np.sqrt(count - 3) < -1.96:
-                found.append(trait)
+    for row, name in enumerate(names):
+        worst = np.lexsort((np.nan_to_num(strays[row], nan=-1), suspect[row]))[-1]
+        found.append(
+            ClipError(
+                name=name,
+                held_out=held_out,
+                labels=by_trait(labels.round(12), row),
+                before=by_trait(before, row, TRAITS),
+                after=by_trait(after.scores, row),
+                error=float(np.nanmean(np.abs(labels[row] - after.scores[row]))),
+                worst_trait=shots.traits[worst],
+                worst_error=float(strays[row, worst]),
+                suspect=bool(suspect[row, worst]),
+            )
+        )
     return found
+
+
+def _strays(shots: Shots, after: LeftOut) -> tuple[Floats, Floats]:
+    """How far each label's error is from its trait's median error, and whether that is suspect.
+
+    One wrong label among a few can stop a shift from being fitted. Every label is then far from
+    its score, and only the median shows which of them stands apart.
+    """
+    errors = shots.labels - after.scores
+    for column, known in zip(errors.T, shots.known.T, strict=True):
+        if known.sum() >= FEWEST_FOR_MEDIAN:
+            column -= np.median(column[known])
+    strays = np.abs(errors)
+    sizes = strays * np.sqrt(shots.weights / np.maximum(shots.sample_weights, 1e-12))
+    typical = np.zeros(len(shots.traits))
+    # The Big Five are about equally noisy. Each of a domain's own traits has its own noise.
+    for group in BIG_FIVE, *range(len(TRAITS), len(shots.traits)):
+        beside_median = sizes[:, group][sizes[:, group] > 0]
+        typical[group] = np.median(beside_median) if len(beside_median) else 0
+    # A wrong label also spoils the scores of the other clips, by less than its own error.
+    least = np.maximum(LEAST_SUSPECT, np.nan_to_num(strays).max(0) / 2)
+    return strays, (sizes > SUSPECT * typical) & (strays > least)
+
+
+def reverse_coded(shots: Shots) -> list[str]:
+    """The Big Five whose labels fall as the base scores rise, by Fisher's test at 2.5%."""
+    intervals = [_correlation(shots, shots.scores, i)[1] for i in range(len(TRAITS))]
+    return [trait for trait, ends in zip(TRAITS, intervals, strict=True) if ends and ends[1] < 0]
 
 
 def moves(inputs: Floats, weights: Floats) -> dict[str, Move]:
@@ -125,18 +164,6 @@ def moves(inputs: Floats, weights: Floats) -> dict[str, Move]:
         trait: Move(mean=mean, spread=spread)
         for trait, mean, spread in zip(TRAITS, (after - before).mean(0), spreads, strict=True)
     }
-
-
-def similarities(fit: Fit, topics: Sequence[str], domains: Sequence[str]) -> list[Similarity]:
-    found = [
-        Similarity(
-            source=name, kind="topic" if index < len(topics) else "domain", cosine=cosine, weight=w
-        )
-        for index, (name, cosine, w) in enumerate(
-            zip([*topics, *domains], fit.cosines, fit.shares, strict=True)
-        )
-    ]
-    return sorted(found, key=lambda each: -each.cosine)
 
 
 def shift_tests(shift: Shift, people: int) -> ShiftTests:
@@ -155,19 +182,35 @@ def _mean(values: Floats) -> float | None:
     return float(values.mean()) if len(values) else None
 
 
+def _correlation(
+    shots: Shots, scores: Floats, trait: int
+) -> tuple[float | None, list[float] | None]:
+    """Pearson's r of a trait's labels with these scores, and Fisher's interval for it.
+
+    A person's several clips count for their sample weights, and not as independent ones.
+    """
+    from scipy.special import ndtri
+
+    known, count = shots.known[:, trait], shots.sample_weights[:, trait].sum()
+    pair = np.array([shots.labels[known, trait], scores[known, trait]])
+    if count <= 3 or pair.std(1).min() < 1e-6:
+        return None, None
+    pearson = float(np.corrcoef(pair)[0, 1])
+    margin = ndtri((1 + CONFIDENCE) / 2) / np.sqrt(count - 3)
+    middle = np.arctanh(np.clip(pearson, -0.999, 0.999))
+    return pearson, np.tanh([middle - margin, middle + margin]).tolist()
+
+
 def _rank_terms(shots: Shots, after: LeftOut, trait: int) -> Floats | None:
     """Clips x 2: the terms whose means are Spearman's correlations, before and after."""
+    from scipy.stats import rankdata
+
     known = shots.known[:, trait]
+    if known.sum() < FEWEST_TO_RANK:
+        return None
     columns = np.array([shots.labels[:, trait], shots.scores[:, trait], after.centred[:, trait]])
-    # Twice the mean rank of equals, without the second that `scipy.stats` takes to import.
-    values = columns[:, known].round(9)
-    ranks = np.array(
-        [
-            ordered.searchsorted(row, "left") + ordered.searchsorted(row, "right")
-            for ordered, row in zip(np.sort(values), values, strict=True)
-        ]
-    )
-    if known.sum() < FEWEST_TO_RANK or not np.ptp(ranks[0]):
+    ranks = rankdata(columns[:, known].round(9), axis=1)
+    if not np.ptp(ranks[0]):
         return None
     ranks = (ranks - ranks.mean(1, keepdims=True)) / np.maximum(ranks.std(1, keepdims=True), 1e-9)
     terms = np.zeros((len(shots), 2))

@@ -1,23 +1,23 @@
-"""Running a method, with labels or without."""
+"""Fitting the Big Five by one of the methods, with labels or without."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
-from thinslice.adaptation import findings, wording
-from thinslice.adaptation.moments import DomainSource
-from thinslice.adaptation.paper import fit_paper
+from thinslice.adaptation import wording
+from thinslice.adaptation.moments import Moments
 from thinslice.adaptation.refit import FOCUS, refit_prototypes
 from thinslice.adaptation.report import Similarity
-from thinslice.adaptation.reweighting import REWEIGHTINGS
+from thinslice.adaptation.rows import Rows
 from thinslice.adaptation.shots import Fit, Shots
 from thinslice.adaptation.similarity import Setting, fit_similarity, source_steps
 from thinslice.adaptation.target import MIN_PEOPLE_FOR_SHIFT, MIN_PROTOTYPES, Target
-from thinslice.adaptation.validation import LeftOut, cross_validate
 from thinslice.core.errors import InputError
 from thinslice.core.traits import TRAITS, Floats
+from thinslice.papers.gradient_similarity import Schedule, descend
+from thinslice.papers.reweighting import REWEIGHTINGS
 
 MIN_CLIPS = 3
 WITH_LABELS = ("similarity", "paper")
@@ -29,9 +29,9 @@ METHODS = ("auto", *WITH_LABELS, *REWEIGHTINGS)
 class Outcome:
     method: str
     weights: Floats
-    summary: str
+    summary: str  # the report has a sentence with figures instead, if labels changed the weights
     strength: dict[str, float] = field(default_factory=dict)
-    left_out: LeftOut | None = None  # None where no label was used
+    refit: Callable[[Rows], Floats] | None = None  # repeats the fit; None if it used no label
     similarity: list[Similarity] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -49,34 +49,49 @@ def check_method(method: str, labelled: bool) -> None:
         )
 
 
-def with_labels(
-    method: str,
-    target: Target,
-    extra: Mapping[str, DomainSource],
-    progress: Callable[[float], None],
-) -> Outcome:
-    shots, topics = target.shots, target.sources.topics
-    domains = {name: it.moments for name, it in extra.items() if it.model_id == target.bundle.id}
-    moments = [*topics.values(), *domains.values()]
-    run: Callable[[Shots], Fit] = partial(fit_paper, sources=moments)
-    if method != "paper":
-        method, steps = "similarity", source_steps(moments, target.sources.population)
-        setting = Setting(target.population, target.novelty, steps, len(topics))
-        run = partial(fit_similarity, setting=setting)
-    fit = run(shots)
-    left_out, summary = cross_validate(run, shots, fit.weights, progress), wording.NO_LABEL_SHIFT
-    if fit.weights.any():
-        summary = wording.adapted(len(shots), *findings.mean_errors(shots, left_out))
-    similarity = findings.similarities(fit, list(topics), list(domains))
-    notes = [wording.stale_source(name) for name in extra if name not in domains]
-    return Outcome(method, fit.weights, summary, fit.strength, left_out, similarity, notes)
-
-
-def without_labels(method: str, target: Target) -> Outcome:
+def fit_big_five(method: str, target: Target, domains: Mapping[str, Moments]) -> Outcome:
+    """`domains` are the source domains, by name."""
+    if len(target.labelled) >= MIN_CLIPS and method not in REWEIGHTINGS:
+        return _with_labels(method, target, domains)
     outcome = _reweigh(method if method in REWEIGHTINGS else DEFAULT_REWEIGHTING, target)
     if unused := len(target.labelled):
         return replace(outcome, notes=[wording.labels_unused(unused, method in REWEIGHTINGS)])
     return outcome
+
+
+def _with_labels(method: str, target: Target, domains: Mapping[str, Moments]) -> Outcome:
+    topics = target.sources.topics
+    moments = [*topics.values(), *domains.values()]
+    run: Callable[[Shots], Fit] = partial(_fit_paper, sources=moments)
+    if method != "paper":
+        method, steps = "similarity", source_steps(moments, target.sources.population)
+        setting = Setting(target.population, target.novelty, steps, len(topics))
+        run = partial(fit_similarity, setting=setting)
+    fit = run(target.shots)
+
+    def refit(rows: Rows) -> Floats:
+        """Where the whole fit keeps the base model, that is the model to measure."""
+        if not (fit.weights.any() and rows.labelled.any()):
+            return np.zeros_like(fit.weights)
+        return run(target.shots_of(rows.take(rows.labelled))).weights
+
+    similarity = [
+        Similarity(
+            source=name, kind="topic" if index < len(topics) else "domain", cosine=cosine, weight=w
+        )
+        for index, (name, cosine, w) in enumerate(
+            zip([*topics, *domains], fit.cosines, fit.shares, strict=True)
+        )
+    ]
+    similarity.sort(key=lambda each: -each.cosine)
+    return Outcome(method, fit.weights, wording.NO_LABEL_SHIFT, fit.strength, refit, similarity)
+
+
+def _fit_paper(shots: Shots, sources: Sequence[Moments]) -> Fit:
+    schedule = Schedule()
+    weights, cosines = descend(Moments.of(shots), sources, schedule)
+    strength = {"rate": schedule.rate, "iterations": float(schedule.iterations)}
+    return Fit(weights * shots.known.any(0), cosines, cosines, strength)
 
 
 def _reweigh(method: str, target: Target) -> Outcome:

@@ -24,8 +24,13 @@ class Moments:
         return cls(gram, shots.inputs.T @ (shots.weights * shots.residuals))
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """Of a head's weights."""
+        return self.cross.shape
+
+    @property
     def counts(self) -> Floats:
-        """For each trait, the rows' worth in independent clips."""
+        """For each trait, the sum of the rows' sample weights."""
         return np.broadcast_to(self.gram[:, CONSTANT, CONSTANT], len(TRAITS))
 
     def gradient(self, weights: Floats) -> Floats:

@@ -14,9 +14,9 @@ class Prior:
     """How far each part of a head is expected to move, as a standard deviation."""
 
     offset: float = 0.0  # of each trait by itself
-    generosity: float = 0.0  # an offset of the overall impression, and so of every trait at once
+    rater_bias: float = 0.0  # an offset of the overall impression, and so of every trait at once
     slope: float = 0.0  # on the trait's own base score
-    taste: float = 0.0  # the embedding's whole effect on a score, over the domain's clips
+    embedding: float = 0.0  # the embedding weights' whole effect on a score, in this domain
     noise: float = 1.0  # the error that is left, as a share of the base model's on training clips
     only: int | None = None  # the one trait whose offset may move
 
@@ -25,10 +25,12 @@ class Prior:
         offsets = np.full(len(TRAITS), self.offset)
         if self.only is not None:
             offsets *= np.arange(len(TRAITS)) == self.only
-        return np.r_[offsets, self.generosity, self.slope, self.taste] ** 2
+        return np.r_[offsets, self.rater_bias, self.slope, self.embedding] ** 2
 
     def sizes(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in ("offset", "generosity", "slope", "taste")}
+        """By the names that the report's `strength` gives them."""
+        sizes = self.offset, self.rater_bias, self.slope, self.embedding
+        return dict(zip(("offset", "generosity", "slope", "taste"), sizes, strict=True))
 
 
 # Each prior's odds, in a domain whose clips look like the training clips and in one whose
@@ -36,19 +38,19 @@ class Prior:
 PRIORS = {
     Prior(): (0.2, 0.1),
     Prior(offset=0.1): (0.025, 0.02),
-    Prior(generosity=0.15): (0.02, 0.01),
-    Prior(offset=0.03, generosity=0.1): (0.02, 0.01),
+    Prior(rater_bias=0.15): (0.02, 0.01),
+    Prior(offset=0.03, rater_bias=0.1): (0.02, 0.01),
     **{Prior(offset=0.15, only=trait): (0.003, 0.002) for trait in range(len(TRAITS))},
     Prior(offset=0.2, slope=0.4): (0.02, 0.02),
     Prior(offset=0.2, slope=1.2): (0.01, 0.01),
     Prior(offset=0.15, slope=0.5, noise=0.65): (0.02, 0.02),
-    Prior(taste=0.04): (0.01, 0.01),
-    Prior(offset=0.15, slope=0.15, taste=0.08): (0.015, 0.05),
-    Prior(offset=0.1, slope=0.1, taste=0.09, noise=0.65): (0.003, 0.16),
-    Prior(offset=0.1, slope=0.1, taste=0.1, noise=0.45): (0.002, 0.6),
+    Prior(embedding=0.04): (0.01, 0.01),
+    Prior(offset=0.15, slope=0.15, embedding=0.08): (0.015, 0.05),
+    Prior(offset=0.1, slope=0.1, embedding=0.09, noise=0.65): (0.003, 0.16),
+    Prior(offset=0.1, slope=0.1, embedding=0.1, noise=0.45): (0.002, 0.6),
 }
 SHARED_SLOPE = 0.75  # raters who use little of the scale do so for every trait
-SHARED_TASTE = 0.6  # how far tastes are correlated across traits as errors are
+SHARED_EMBEDDING = 0.6  # the traits' embedding weights correlate by this share of their errors'
 HALF_NOVEL = 0.12  # the mean squared distance between centres, in standard deviations
 
 
@@ -71,8 +73,8 @@ def log_prior_odds(novelty: float) -> Floats:
 def directions(domain: Population) -> list[Floats]:
     """For each part of a head, the independent changes to the weights that make it up.
 
-    Each is (inputs x traits) x changes. Slopes and tastes turn about the domain's centre, so that
-    they leave its mean score to the offsets.
+    Each is (inputs x traits) x changes. Slopes and embedding weights turn about the domain's
+    centre, so that they leave its mean score to the offsets.
     """
     traits = np.eye(len(TRAITS))
     centred = np.eye(len(domain.mean))
@@ -81,10 +83,10 @@ def directions(domain: Population) -> list[Floats]:
     impression = np.linalg.eigh(domain.noise)[1][:, -1:] * len(TRAITS) ** 0.5
     slopes = np.kron(centred[:, SCORES], traits)[:, traits.ravel() > 0]
     errors = np.sqrt(np.diag(domain.noise))
-    tastes = traits + SHARED_TASTE * (domain.noise / np.outer(errors, errors) - traits)
+    shared = traits + SHARED_EMBEDDING * (domain.noise / np.outer(errors, errors) - traits)
     return [
         *(np.kron(constant, trait[:, None]) for trait in traits),
         np.kron(constant, impression),
         slopes @ np.linalg.cholesky(traits + SHARED_SLOPE * (1 - traits)),
-        np.kron(centred[:, EMBEDDING] / domain.embedding_spread, np.linalg.cholesky(tastes)),
+        np.kron(centred[:, EMBEDDING] / domain.embedding_spread, np.linalg.cholesky(shared)),
     ]

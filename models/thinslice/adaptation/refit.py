@@ -9,7 +9,6 @@ from thinslice.adaptation.prototypes import Prototypes
 from thinslice.adaptation.ridge import batch_folds, ridge
 from thinslice.adaptation.shots import Indices, Shots
 from thinslice.adaptation.sources import Population
-from thinslice.core.errors import SetupError
 from thinslice.core.head import CONSTANT, EMBEDDING
 from thinslice.core.traits import TRAITS, Floats
 
@@ -33,8 +32,8 @@ def refit_head(rows: Shots, importance: Floats, columns: Indices, population: Po
 
     Equal weights change nothing, and so give the base model.
     """
-    worth = rows.weights.mean(1)
-    weighted = worth * importance
+    sample_weights = rows.weights.mean(1)
+    weighted = sample_weights * importance
     effective = weighted.sum() ** 2 / (weighted * importance).sum()
     weighted = weighted * effective / weighted.sum()
     batches = batch_folds(rows.folds)
@@ -52,7 +51,10 @@ def refit_head(rows: Shots, importance: Floats, columns: Indices, population: Po
 
     refits = []
     for size in SIZES:
-        (local, local_errors), (plain, plain_errors) = fit(weighted, size), fit(worth, size)
+        (local, local_errors), (plain, plain_errors) = (
+            fit(weighted, size),
+            fit(sample_weights, size),
+        )
         before, after = (plain_errors**2).sum(), (local_errors**2).sum()
         # The gain's standard error: how far the noise left in each fold could have moved it.
         by_chance = 2 * ((plain_errors - local_errors) * local_errors).sum(1)
@@ -85,20 +87,3 @@ def refit_prototypes(
     return refit_head(
         rows, np.bincount(owners, importance) / np.bincount(owners), columns, population
     )
-
-
-def fit_mars(
-    inputs: Floats, labels: Floats, importance: Floats, max_terms: int = 12
-) -> Callable[[Floats], Floats]:
-    """The paper's weighted multivariate adaptive regression splines, as a function to call."""
-    try:
-        from pyearth import Earth
-    except ImportError as error:
-        raise SetupError(
-            "mars_missing", "MARS needs the `mars` extra: pip install 'thinslice[mars]'."
-        ) from error
-
-    rows = importance > 0
-    model = Earth(max_terms=max_terms, max_degree=1)
-    model.fit(inputs[rows], labels[rows], sample_weight=importance[rows])
-    return lambda new: np.asarray(model.predict(new)).reshape(len(new), *labels.shape[1:])

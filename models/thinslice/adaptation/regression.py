@@ -8,7 +8,7 @@ import numpy as np
 from thinslice.adaptation.shots import Shots
 from thinslice.core.traits import TRAITS, Floats
 
-NOISE_PRIOR = 6.0  # labels' worth of belief that a domain is as noisy as a prior expects
+NOISE_PRIOR = 6.0  # a prior's expected noise counts for as much as this many labels
 
 
 def whitened(shots: Shots, noise: Floats) -> tuple[Floats, Floats]:
@@ -22,11 +22,14 @@ def whitened(shots: Shots, noise: Floats) -> tuple[Floats, Floats]:
     whiten = np.linalg.inv(lower) * np.sqrt(shots.weights)[:, None, :]
     inputs = np.einsum("nst,ni->nsit", whiten, shots.inputs)[shots.known]
     targets = (whiten @ shots.residuals[..., None])[shots.known]
-    rows = np.hstack([inputs.reshape(len(inputs), -1), targets])
+    return compressed(inputs.reshape(len(inputs), -1), targets[:, 0])
+
+
+def compressed(inputs: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """No more rows than there are columns, with the same sums of products."""
+    rows = np.column_stack([inputs, targets])
     if len(rows) > rows.shape[1]:
-        rows = np.asarray(
-            np.linalg.qr(rows, mode="r")
-        )  # fewer rows, with the same sums of products
+        rows = np.asarray(np.linalg.qr(rows, mode="r"))
     return rows[:, :-1], rows[:, -1]
 
 
@@ -54,12 +57,15 @@ class Regression:
         variances: Floats,
         noise: Floats,
     ) -> "Regression":
+        from scipy.linalg import cho_solve
+
         variances = variances / noise[:, None]
         effects = [inputs @ group for group in directions]
         kernels = np.tensordot(variances, [each @ each.T for each in effects], 1)
         kernels += np.eye(len(inputs))
-        duals = np.linalg.solve(kernels, targets[None])
-        determinants = np.linalg.slogdet(kernels).logabsdet
+        factors = np.linalg.cholesky(kernels)
+        duals = np.array([cho_solve((each, True), targets, check_finite=False) for each in factors])
+        determinants = 2 * np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(1)
         return cls(directions, effects, variances, noise, duals, targets.T @ duals, determinants)
 
     def log_likelihood(self, squares: Floats, labels: float) -> Floats:

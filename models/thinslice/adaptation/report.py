@@ -1,6 +1,6 @@
 """A version's report: what was fitted, how well it does, and what to do next."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,12 +11,7 @@ Verdict = Literal["better", "worse", "no_clear_change"]
 
 
 class Part(BaseModel):
-    """Its fields can also be read by name, as in its JSON form."""
-
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
-
-    def __getitem__(self, name: str) -> Any:
-        return vars(self)[name]
 
 
 class SetAside(Part):
@@ -36,14 +31,43 @@ class TraitError(Part):
     """One trait's labels against scores that were fitted without them."""
 
     clips: int
-    before: float | None = Field(description="The base model's mean absolute error.")
+    before: float | None = Field(
+        description="The base model's mean absolute error. Null for a trait of the domain's own."
+    )
     after: float | None = Field(description="This version's.")
     ranking_before: float | None = Field(default=None, description="Spearman's correlation.")
     ranking_after: float | None = None
+    constant: float | None = Field(
+        default=None, description="The mean absolute error of giving everyone the mean label."
+    )
+    correlation: float | None = Field(default=None, description="This version's Pearson r.")
+    correlation_interval: list[float] | None = Field(default=None, description="At 95% confidence.")
+
+
+class ChoiceAgreement(Part):
+    """How often the clip that a rater chose has the higher score. Chance is 0.5."""
+
+    choices: int = Field(description="The comparisons that it is measured on. Ties are left out.")
+    share: float
+    interval: list[float] = Field(description="At 95% confidence, if choices are independent.")
+
+
+class Comparisons(Part):
+    """One trait's comparisons, among the clips that shaped the version."""
+
+    count: int
+    ties: int
+    clips: int
+    groups: int = Field(description="Sets of clips that no comparison joins. 1 is best.")
+    agreement: ChoiceAgreement | None = Field(
+        description="With each clip scored by a fit that saw none of its person's comparisons."
+    )
+    scale: str = Field(description="How the scale of the scores was set.")
+    summary: str
 
 
 class Ranking(Part):
-    """Whether the scores put people in the raters' order, as a mean over the traits."""
+    """Whether the scores put people in the raters' order, as a mean over the Big Five."""
 
     before: float = Field(description="The base model's Spearman correlation with the labels.")
     after: float = Field(description="This version's.")
@@ -57,6 +81,9 @@ class Holdout(Part):
     clips: int
     errors: dict[str, TraitError]
     ranking: Ranking | None
+    comparisons: dict[str, ChoiceAgreement] = Field(
+        default={}, description="By trait, over the comparisons that include a `test` clip."
+    )
     coverage: float = Field(description="The share of their labels inside the 90% interval.")
     summary: str
 
@@ -70,7 +97,11 @@ class ClipError(Part):
     before: dict[str, float] = Field(description="The base model's scores.")
     after: dict[str, float]
     error: float = Field(description="The mean distance of `after` from the labels.")
-    suspect: bool = Field(description="Whether a label is so far off that it may be a mistake.")
+    worst_trait: str | None = Field(default=None, description="Whose label stands most apart.")
+    worst_error: float | None = Field(
+        default=None, description="How far that label's error is from the trait's median error."
+    )
+    suspect: bool = Field(description="Whether that label is so far off that it may be a mistake.")
 
 
 class Move(Part):
@@ -82,9 +113,22 @@ class Move(Part):
 
 class Similarity(Part):
     source: str
-    kind: Literal["topic", "domain"]
+    kind: Literal["topic", "domain", "trait"]
+    trait: str | None = Field(default=None, description="Which of its traits, for an own trait.")
     cosine: float = Field(description="From -1 to 1: how far it pulls the way the labels do.")
     weight: float = Field(description="Its share of what was taken from sources, or 0.")
+
+
+class OwnTraitResult(Part):
+    """What became of a trait that the domain declared. Its figures are in `errors`."""
+
+    verdict: Literal["learned", "no_better_than_constant", "unlabelled"] = Field(
+        description="A trait that is `unlabelled` has too few labels, and gets no scores."
+    )
+    summary: str
+    similarity: list[Similarity] = Field(
+        default=[], description="The other traits that it could borrow from, the likest first."
+    )
 
 
 class ShiftTests(Part):
@@ -118,10 +162,14 @@ class Report(Part, Stored):
     clips: ReportClips
     errors: dict[str, TraitError] | None = Field(description="By trait. Null with no labels.")
     ranking: Ranking | None = None
+    own_traits: dict[str, OwnTraitResult] = Field(default={}, description="By declared trait.")
+    comparisons: dict[str, Comparisons] = Field(default={}, description="By compared trait.")
     agreement: Agreement | None = Field(default=None, description="Null with one rater a clip.")
     holdout: Holdout | None = None
-    clip_errors: list[ClipError] = Field(default=[], description="The largest error first.")
-    moves: dict[str, Move] | None = Field(default=None, description="By trait, if it `adapted`.")
+    clip_errors: list[ClipError] = Field(
+        default=[], description="Suspect clips first, and then by `worst_error`."
+    )
+    moves: dict[str, Move] | None = Field(default=None, description="If the Big Five changed.")
     similarity: list[Similarity] = Field(description="The most similar source first.")
     similarity_summary: str | None = None
     shift: ShiftTests | None

@@ -1,17 +1,19 @@
 """A domain's clips, checked and laid out as arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from thinslice.adaptation.labelling import Judgements
 from thinslice.adaptation.shots import Indices, Mask, Shots, discount
 from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Clip
 from thinslice.core.errors import InputError
 from thinslice.core.formats import check_model
-from thinslice.core.head import design
+from thinslice.core.head import base_scores, design
+from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.traits import TRAITS, Floats
 
 HELD_OUT = "test"
@@ -21,51 +23,81 @@ HELD_OUT = "test"
 class Rows:
     names: NDArray[np.str_]
     inputs: Floats
-    labels: Floats  # NaN is unlabelled
-    raters: Floats  # clips x traits
     widening: Floats
+    identities: NDArray[np.object_]  # for each clip, the set of keys by which its person is known
     people: Indices
     held_out: Mask
+    judgements: Judgements
 
     @classmethod
-    def of(cls, clips: Sequence[Clip]) -> "Rows":
+    def of(
+        cls,
+        clips: Sequence[Clip],
+        ratings: Iterable[Rating] = (),
+        comparisons: Iterable[Comparison] = (),
+        own_traits: Sequence[str] = (),
+    ) -> "Rows":
+        """A clip's own `labels` stand where `ratings` has none for it."""
+        names = [clip.name for clip in clips]
+        judgements = Judgements.of(names, (*TRAITS, *own_traits), ratings, comparisons)
+        for row, clip in enumerate(clips):
+            unrated = np.flatnonzero(np.isnan(judgements.means[row, : len(TRAITS)]))
+            judgements.means[row, unrated] = _labels(clip)[unrated]
+            judgements.raters[row, unrated] = _raters(clip)[unrated]
+        identities = [_identity(clip) for clip in clips]
         return cls(
-            np.array([clip.name for clip in clips], dtype=object),
+            np.array(names, dtype=object),
             np.array([design(clip.features.scores, clip.features.embedding) for clip in clips]),
-            np.array([_labels(clip) for clip in clips]),
-            np.array([_raters(clip) for clip in clips]),
             np.array([clip.features.widening for clip in clips]),
-            _people(clips),
+            np.array(identities, dtype=object),
+            _people(identities),
             np.array([clip.split == HELD_OUT for clip in clips], dtype=bool),
+            judgements,
         )
 
     def __len__(self) -> int:
         return len(self.names)
 
     def take(self, rows: Mask) -> "Rows":
-        return Rows(**{name: values[rows] for name, values in vars(self).items()})
+        """Comparisons with the other clips are left behind."""
+        arrays = {name: each[rows] for name, each in vars(self).items() if name != "judgements"}
+        return Rows(**arrays, judgements=self.judgements.take(rows))
+
+    def only(self, traits: Sequence[str]) -> "Rows":
+        return replace(self, judgements=self.judgements.only(traits))
+
+    @property
+    def traits(self) -> tuple[str, ...]:
+        return self.judgements.traits
 
     @property
     def labelled(self) -> Mask:
-        return np.isfinite(self.labels).sum(1) > 0
+        return self.judgements.known.sum(1) > 0
 
     @property
     def one_each(self) -> Indices:
         """The first clip of each person."""
         return np.unique(self.people, return_index=True)[1]
 
-    def worth(self, bundle: Bundle) -> Floats:
+    def strangers_to(self, identities: NDArray[np.object_]) -> Mask:
+        """The clips that show none of these people, who may be another domain's."""
+        keys = frozenset().union(*identities)
+        return np.array([keys.isdisjoint(own) for own in self.identities], dtype=bool)
+
+    def sample_weights(self, bundle: Bundle) -> Floats:
         return discount(self.people, bundle.shared_error.mean())
 
     def shots(self, bundle: Bundle, rating_variance: Floats) -> Shots:
         """`rating_variance` is that of one rating about a clip's consensus, for each trait."""
+        labels = self.judgements.labels(rating_variance, base_scores(self.inputs, len(self.traits)))
         return Shots.of(
             self.inputs,
-            self.labels,
+            labels.values,
             self.people,
             bundle.shared_error.mean(),
             self.widening,
-            rating_variance / self.raters,
+            labels.variances,
+            self.traits,
         )
 
 
@@ -97,12 +129,17 @@ def _raters(clip: Clip) -> Floats:
     return np.maximum(raters, np.ones(len(TRAITS)))
 
 
-def _people(clips: Sequence[Clip]) -> Indices:
-    """Number the people. Copies of one video show one person, whatever their subjects say."""
-    people = np.arange(len(clips))
+def _identity(clip: Clip) -> frozenset[str | bytes]:
+    """Copies of one video show one person, whatever their subjects say."""
+    video = clip.features.embedding.astype(float).tobytes()
+    return frozenset([video, clip.subject] if clip.subject else [video])
+
+
+def _people(identities: Sequence[frozenset[str | bytes]]) -> Indices:
+    """Number the people, in the order in which they first appear."""
+    people = np.arange(len(identities))
     first: dict[str | bytes, int] = {}
-    for index, clip in enumerate(clips):
-        keys: list[str | bytes] = [clip.features.embedding.astype(float).tobytes()]
-        for key in [*keys, clip.subject] if clip.subject else keys:
-            people[people == people[index]] = people[first.setdefault(key, index)]
+    for index, keys in enumerate(identities):
+        same = people[[first.setdefault(key, index) for key in keys]]
+        people[np.isin(people, [index, *same])] = same.min()
     return np.unique(people, return_inverse=True)[1]

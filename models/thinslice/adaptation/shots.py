@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from thinslice.core.head import MIDDLE, SCORES
-from thinslice.core.traits import Floats
+from thinslice.core.head import MIDDLE, base_scores
+from thinslice.core.traits import TRAITS, Floats
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -16,7 +16,7 @@ TYPICAL_ERROR = 0.11  # the standard deviation of a base model's error on a whol
 
 
 def discount(people: Indices, shared_error: float) -> Floats:
-    """Each clip's worth in independent clips, given that one person's clips share their error."""
+    """Each clip's sample weight. It is under 1 where a person has several, which share an error."""
     return 1 / (1 + (np.bincount(people)[people] - 1) * shared_error)
 
 
@@ -24,10 +24,11 @@ def discount(people: Indices, shared_error: float) -> Floats:
 class Shots:
     inputs: Floats  # clips x inputs
     residuals: Floats  # clips x traits: label minus base score, zero where unlabelled
-    worth: Floats  # clips x traits, in independent clips; zero where unlabelled
+    sample_weights: Floats  # clips x traits, in independent clips; zero where unlabelled
     people: Indices  # numbered from zero with no gaps
     widening: Floats  # clips x 1: each one's base half-width over a whole clip's
     label_variance: Floats  # clips x traits: what too few raters leave uncertain
+    traits: tuple[str, ...] = TRAITS  # the Big Five, then any of the domain's own
 
     @classmethod
     def of(
@@ -38,16 +39,18 @@ class Shots:
         shared_error: float,
         widening: Floats | None = None,
         label_variance: Floats | None = None,
+        traits: tuple[str, ...] = TRAITS,
     ) -> "Shots":
         numbered = np.unique(people, return_inverse=True)[1]
         known = ~np.isnan(labels)
         return cls(
             inputs,
-            np.where(known, labels - (inputs[:, SCORES] + MIDDLE), 0),
+            np.where(known, labels - base_scores(inputs, len(traits)), 0),
             known * discount(numbered, shared_error)[:, None],
             numbered,
             (np.ones(len(inputs)) if widening is None else widening)[:, None],
             np.zeros(labels.shape) if label_variance is None else label_variance,
+            traits,
         )
 
     def __len__(self) -> int:
@@ -55,22 +58,28 @@ class Shots:
 
     @cached_property
     def known(self) -> Mask:
-        return self.worth > 0
+        return self.sample_weights > 0
 
     @property
     def scores(self) -> Floats:
         """The base model's."""
-        return self.inputs[:, SCORES] + MIDDLE
+        return base_scores(self.inputs, len(self.traits))
 
     @property
     def labels(self) -> Floats:
         return np.where(self.known, self.scores + self.residuals, np.nan)
 
+    @property
+    def mean_labels(self) -> Floats:
+        """For each trait. It is the middle of the scale for a trait with no label."""
+        sums = (self.sample_weights * np.nan_to_num(self.labels - MIDDLE)).sum(0)
+        return MIDDLE + sums / np.maximum(self.sample_weights.sum(0), 1e-12)
+
     @cached_property
     def weights(self) -> Floats:
-        """A thin clip, or one with few raters, counts for less only beside a better one."""
-        weights = self.worth / (self.widening**2 + self.label_variance / TYPICAL_ERROR**2)
-        return weights * self.worth.sum() / (weights.sum() or 1)
+        """The sample weights, with some of a thin or seldom rated clip's moved to the others."""
+        weights = self.sample_weights / (self.widening**2 + self.label_variance / TYPICAL_ERROR**2)
+        return weights * self.sample_weights.sum() / (weights.sum() or 1)
 
     @property
     def label_noise(self) -> float:
@@ -86,10 +95,11 @@ class Shots:
         return Shots(
             self.inputs[rows],
             self.residuals[rows],
-            self.worth[rows],
+            self.sample_weights[rows],
             np.unique(self.people[rows], return_inverse=True)[1],
             self.widening[rows],
             self.label_variance[rows],
+            self.traits,
         )
 
 

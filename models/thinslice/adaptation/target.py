@@ -1,10 +1,11 @@
-"""The target domain: what its clips show before any method runs."""
+"""The domain that is being fitted: what its clips show before any method runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from thinslice.adaptation.labelling import TYPICAL_RATING_VARIANCE
 from thinslice.adaptation.priors import novelty
 from thinslice.adaptation.rows import Rows
 from thinslice.adaptation.shift import Shift
@@ -17,7 +18,6 @@ from thinslice.core.traits import TRAITS, Floats
 
 MIN_PEOPLE_FOR_SHIFT = 20
 MIN_PROTOTYPES = 3
-TYPICAL_RATING_VARIANCE = 0.2**2  # weighs clips by their raters where agreement wasn't measured
 
 
 @dataclass(frozen=True)
@@ -28,25 +28,40 @@ class Target:
     agreement: Agreement | None = None
 
     @cached_property
+    def big_five(self) -> "Target":
+        """The same clips, as if the domain had no traits of its own."""
+        return self if self.rows.traits == TRAITS else replace(self, rows=self.rows.only(TRAITS))
+
+    @cached_property
     def labelled(self) -> Rows:
         return self.rows.take(self.rows.labelled)
 
     @cached_property
     def shots(self) -> Shots:
-        guessed = TYPICAL_RATING_VARIANCE * (self.labelled.raters > 1).any()
-        variance = np.where(self.rating_variance, self.rating_variance, guessed)
-        return self.labelled.shots(self.bundle, variance)
+        return self.shots_of(self.labelled)
+
+    def shots_of(self, rows: Rows) -> Shots:
+        """Some of the labelled rows, to fit on.
+
+        Where agreement wasn't measured, a typical value weighs the clips by their raters.
+        """
+        several_raters = (self.labelled.judgements.raters > 1).any()
+        guessed = TYPICAL_RATING_VARIANCE * several_raters
+        return rows.shots(
+            self.bundle, np.where(self.rating_variance, self.rating_variance, guessed)
+        )
 
     @cached_property
     def rating_variance(self) -> Floats:
         """For each trait, what one rating adds to a label's variance, or zero if unmeasured."""
-        variance = np.zeros(len(TRAITS))
+        variance = np.zeros(len(self.rows.traits))
         if self.agreement:
-            # The generosity of a rater who rates every clip is an offset, and no noise.
+            # The bias of a rater who rates every clip is an offset, and no noise.
             everywhere = self.agreement.raters_per_clip / self.agreement.raters
-            for trait, each in self.agreement.traits.items():
-                ends = [each.within_sd**2, each.rater_sd**2]
-                variance[TRAITS.index(trait)] = np.interp(everywhere, [0, 1], ends)
+            for index, trait in enumerate(self.rows.traits):
+                if each := self.agreement.traits.get(trait):
+                    ends = [each.within_sd**2, each.rater_sd**2]
+                    variance[index] = np.interp(everywhere, [0, 1], ends)
         return variance
 
     @cached_property
@@ -56,7 +71,8 @@ class Target:
 
     @cached_property
     def population(self) -> Population:
-        return self.sources.population.toward(self.rows.inputs, self.rows.worth(self.bundle))
+        weights = self.rows.sample_weights(self.bundle)
+        return self.sources.population.toward(self.rows.inputs, weights)
 
     @cached_property
     def novelty(self) -> float:

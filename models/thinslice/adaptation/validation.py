@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from thinslice.adaptation.shots import Fit, Shots
+from thinslice.adaptation.shots import Mask, Shots
 from thinslice.core.head import SCORES, corrected
-from thinslice.core.traits import Floats
+from thinslice.core.traits import BIG_FIVE, Floats
 
 MOST_FOLDS = 15
+# With this many people, four fifths of them teach nearly as much as all, so five folds do.
+MANY_PEOPLE, FEWEST_FOLDS = 150, 5
 
 
 @dataclass(frozen=True)
@@ -18,34 +20,38 @@ class LeftOut:
     # The same, less the mean score under that clip's fit. Leaving out a high label lowers the
     # offset, so plain left-out scores would rank worse than any one head does.
     centred: Floats
+    constant: Floats  # clips x traits: the mean of the labels that that clip's fit was given
 
     @classmethod
-    def under(cls, weights: Floats, shots: Shots) -> "LeftOut":
-        """For clips that had no part in the weights."""
+    def under(cls, weights: Floats, shots: Shots, fitted: Shots) -> "LeftOut":
+        """For clips that had no part in the weights, which were fitted on `fitted`."""
         scores = corrected(shots.inputs, weights)
-        return cls(scores, scores - scores.mean(0))
+        constant = np.broadcast_to(fitted.mean_labels, scores.shape)
+        return cls(scores, scores - scores.mean(0), constant)
 
 
 def cross_validate(
-    method: Callable[[Shots], Fit],
+    refit: Callable[[Mask], Floats],
     shots: Shots,
     weights: Floats,
     progress: Callable[[float], None] | None = None,
 ) -> LeftOut:
-    """Repeat the fit that gave `weights`, every choice included, without each group of people."""
-    if not weights.any():
-        return LeftOut.under(weights, shots)
-    folds = shots.folds % MOST_FOLDS
-    scores, centred = np.empty((2, *shots.residuals.shape))
+    """Repeat the fit that gave `weights`, every choice included, without each group of people.
+
+    `refit` gives the weights that some of the `shots` lead to.
+    """
+    folds = shots.folds % (FEWEST_FOLDS if shots.folds.max() >= MANY_PEOPLE else MOST_FOLDS)
+    scores, centred, constant = np.empty((3, *shots.residuals.shape))
     for fold in range(folds.max() + 1):
         if progress:
             progress(fold / (folds.max() + 1))
         held = folds == fold
-        found = LeftOut.under(method(shots.take(~held)).weights, shots)
+        found = LeftOut.under(refit(~held), shots, shots.take(~held))
         scores[held], centred[held] = found.scores[held], found.centred[held]
+        constant[held] = found.constant[held]
     # An offset and a gentle slope can't change the order, however they vary between folds.
     slopes = np.diag(weights[SCORES])
-    same_order = (np.count_nonzero(weights[SCORES.start :], axis=0) == (slopes != 0)) & (
-        slopes > -1
-    )
-    return LeftOut(scores, np.where(same_order, shots.scores, centred))
+    only_slope = np.count_nonzero(weights[SCORES.start :, BIG_FIVE], axis=0) == (slopes != 0)
+    same_order = np.flatnonzero(only_slope & (slopes > -1))
+    centred[:, same_order] = shots.scores[:, same_order]
+    return LeftOut(scores, centred, constant)

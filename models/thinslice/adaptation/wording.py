@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from thinslice.adaptation.report import Move, Report, Similarity
+from thinslice.adaptation.labelling import LABEL_DEVIATION
+from thinslice.adaptation.report import ChoiceAgreement, Move, Report, Similarity, TraitError
+from thinslice.core.head import MIDDLE
+from thinslice.core.traits import TRAITS
 
 ENOUGH_PEOPLE = 30  # to learn what raters look for, and not only how generous they are
 NOTABLE_MOVE = 0.02
@@ -49,15 +52,15 @@ def unlabelled_trait(trait: str) -> str:
     return f"No clip has a label for {trait}, so its scores are the base model's."
 
 
-def turned_round(trait: str) -> str:
+def reverse_coded(trait: str) -> str:
     return (
         f"The labels for {trait} fall as the base model's scores rise. "
-        "Check that the column is not turned round."
+        "Check that the column is not reverse-coded."
     )
 
 
-def stale_source(name: str) -> str:
-    return f"The source {name!r} was left out: it was fitted on another base model."
+def unused_source(name: str) -> str:
+    return f"The source domain {name!r} was left out: it has no usable clip with a label."
 
 
 def adapted(clips: int, before: float, after: float) -> str:
@@ -67,10 +70,82 @@ def adapted(clips: int, before: float, after: float) -> str:
     )
 
 
-def holdout(clips: int, before: float, after: float) -> str:
+def holdout(
+    clips: int, big_five: tuple[float, float] | None, errors: Mapping[str, TraitError]
+) -> str:
+    """`big_five` is their mean error before and after."""
+    parts = [
+        f"for {trait} it is {each.after:.3f}, against {each.constant:.3f} for the constant"
+        for trait, each in errors.items()
+        if trait not in TRAITS and each.clips
+    ]
+    start = f"On {clips} held-out {'clip' if clips == 1 else 'clips'}, the mean error"
+    if big_five:
+        first = "is {:.3f} with the base model and {:.3f} with this version".format(*big_five)
+    else:
+        first = parts.pop(0).replace(" it is ", " is ", 1)
+    return f"{start} {'; '.join([first, *parts])}."
+
+
+def own_traits(learned: Mapping[str, bool]) -> str:
+    sentences = []
+    if good := [trait for trait, each in learned.items() if each]:
+        sentences.append(f"Learned {_listed(good)}.")
+    if poor := [trait for trait, each in learned.items() if not each]:
+        sentences.append(f"The scores for {_listed(poor)} are no better than a constant so far.")
+    return " ".join(sentences)
+
+
+def own_trait(
+    trait: str, learned: bool, errors: TraitError, similarity: Sequence[Similarity]
+) -> str:
+    figures = (
+        f"On people left out of the fit, its mean error is {errors.after:.3f}, against "
+        f"{errors.constant:.3f} for giving everyone the same score"
+    )
+    if not learned:
+        return (
+            f"From {errors.clips} labelled clips, {trait} can't be told to be better than a "
+            f"constant. {figures}. Its intervals are as wide as the constant's."
+        )
+    text = f"Learned {trait} from {errors.clips} labelled clips. {figures}"
+    text += f", and its correlation with the labels is {errors.correlation:.2f}."
+    best = max(similarity, key=lambda each: each.weight, default=None)
+    if best and best.weight > 0:
+        where = f" in the domain {best.source!r}" if best.kind == "domain" else ""
+        text += f" It borrows most from {best.trait}{where}."
+    return text
+
+
+def own_trait_unlabelled(trait: str) -> str:
+    return f"Too few clips have a label for {trait}, so it gets no scores."
+
+
+def scale(trait: str, rated: bool) -> str:
+    if rated:
+        return "The ratings set the scale: the compared clips get their mean and spread."
+    mean = "the mean that the base model gives them" if trait in TRAITS else f"a mean of {MIDDLE}"
     return (
-        f"On {clips} held-out {'clip' if clips == 1 else 'clips'}, the mean error is {before:.3f} "
-        f"with the base model and {after:.3f} with this version."
+        f"Comparisons give an order and no scale, so the compared clips' labels are given {mean} "
+        f"and a standard deviation of {LABEL_DEVIATION}."
+    )
+
+
+def comparisons(trait: str, count: int, agreement: ChoiceAgreement | None) -> str:
+    if agreement is None:
+        return f"Every comparison of {trait} is a tie."
+    return (
+        f"From {count} comparisons of {trait}, the scores of people left out of the fit agree with "
+        f"{agreement.share:.0%} of the raters' choices, where chance is 50%."
+    )
+
+
+def disconnected(trait: str, groups: int) -> str:
+    return (
+        f"The comparisons of {trait} don't connect: the clips fall into {groups} groups that were "
+        "never compared with each other. The groups are taken to be alike on average, which is "
+        "wrong if, say, each site's clips were compared only among themselves. Add pairs that "
+        "join them."
     )
 
 
@@ -83,9 +158,9 @@ def ranking(verdict: str, before: float, after: float) -> str:
     )
 
 
-def effect(moves: Mapping[str, Move] | None) -> str:
+def effect(moves: Mapping[str, Move] | None, has_own_traits: bool) -> str:
     if moves is None:
-        return "No score changes."
+        return "The Big Five keep their scores." if has_own_traits else "No score changes."
     sentences = []
     for verb, sign in (("rise", 1), ("fall", -1)):
         if moved := [
@@ -123,18 +198,26 @@ def next_step(report: Report, labelled_people: int) -> str:
     if report.turned_round:
         return (
             f"Check the labels for {_listed(report.turned_round)} before you use this version. "
-            "If the highest number meant the least of the trait, turn them round and send them "
-            "again."
+            "If the highest number meant the least of the trait, reverse them and send them again."
         )
-    if suspects := [clip.name for clip in report.clip_errors if clip.suspect]:
+    if suspects := [
+        f"{clip.name} ({clip.worst_trait})" for clip in report.clip_errors if clip.suspect
+    ]:
         return (
             f"Check the labels of {_listed(suspects[:MOST_NAMED])}, which lie far from what the "
             "other clips suggest. Correct them, or remove the clips."
         )
     if report.errors is None:
         return "Label 10 clips of different people, starting with the suggested ones."
+    if poor := [trait for trait, each in report.own_traits.items() if each.verdict != "learned"]:
+        return (
+            f"Label more people for {_listed(poor)} before you rely on the scores. If about "
+            f"{ENOUGH_PEOPLE} are labelled already, check that your raters agree."
+        )
     measured = (report.holdout.errors if report.holdout else report.errors).values()
-    gain = sum(each.clips * ((each.before or 0) - (each.after or 0)) for each in measured)
+    gain = sum(
+        each.clips * ((each.before or each.constant or 0) - (each.after or 0)) for each in measured
+    )
     if labelled_people == 1 or (report.adapted and gain <= 0):
         return "Label clips of more people before you rely on this version."
     if labelled_people < ENOUGH_PEOPLE:

@@ -1,7 +1,9 @@
 """How far several raters agree, and so how accurate any model of their mean can seem."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -13,14 +15,17 @@ LEAST_SHARED = 10  # ratings that others gave too, before a rater is judged
 STANDARD_ERRORS = 2.5
 SWEEPS = 20
 LEAST_FREEDOM = 5
+CONFIDENCE = 0.95
 
 
 class TraitAgreement(BaseModel):
     clips: int = Field(description="Clips with two or more ratings of this trait.")
     icc: float | None = Field(description="ICC(1,1): how far single raters agree. 0 is chance.")
     reliability: float | None = Field(description="ICC(1,k): the same for the clips' means.")
+    icc_interval: list[float] | None = Field(default=None, description="At 95% confidence.")
+    reliability_interval: list[float] | None = Field(default=None, description="The same.")
     within_sd: float = Field(description="The standard deviation of ratings of one clip, on 0-1.")
-    rater_sd: float = Field(description="The same with each rater's own generosity taken out.")
+    rater_sd: float = Field(description="The same with each rater's own bias taken out.")
     best_accuracy: float = Field(description="What a perfect model would score against the means.")
     best_correlation: float | None = Field(description="And how it would correlate with them.")
 
@@ -48,6 +53,7 @@ class Agreement(BaseModel):
 
 def measure_agreement(ratings: Sequence[Rating]) -> Agreement | None:
     """None where no two raters rated the same thing."""
+    ratings = _with_raters(ratings)
     if len({rating.rater for rating in ratings}) < 2:
         return None
     videos, raters = [each.clip for each in ratings], [each.rater for each in ratings]
@@ -82,6 +88,24 @@ def measure_agreement(ratings: Sequence[Rating]) -> Agreement | None:
     )
 
 
+def _with_raters(ratings: Sequence[Rating]) -> list[Rating]:
+    """Several unnamed ratings of one thing are taken to come from people who rated no other clip.
+
+    A lone unnamed rating may be a mean already, so it says nothing of how far raters agree.
+    """
+    counts = Counter((each.clip, each.trait) for each in ratings)
+    seen: Counter[tuple[str, str]] = Counter()
+    named = []
+    for each in ratings:
+        cell = each.clip, each.trait
+        if each.rater:
+            named.append(each)
+        elif counts[cell] > 1:
+            seen[cell] += 1
+            named.append(replace(each, rater=f"unnamed rater {seen[cell]} of {each.clip}"))
+    return named
+
+
 def _numbered(names: Sequence[object]) -> np.ndarray:
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
@@ -91,23 +115,35 @@ def _trait_agreement(
     clip: np.ndarray, rater: np.ndarray, centred: np.ndarray
 ) -> TraitAgreement | None:
     """One-way analysis of variance, which lets each clip have its own raters, and any number."""
+    from scipy.special import fdtri
+
     counts = np.bincount(clip)
     total, clips = len(clip), len(counts)
     if total == clips:
         return None
     means = np.bincount(clip, centred) / counts
     within = np.sum((centred - means[clip]) ** 2) / (total - clips)
-    icc = reliability = None
+    icc = reliability = icc_interval = reliability_interval = None
     if clips >= LEAST_CLIPS and np.ptp(centred) > 1e-9:
         between = np.sum(counts * means**2) / (clips - 1)
         size = (total - np.sum(counts**2) / total) / (clips - 1)
-        signal = max(0.0, (between - within) / size)
-        icc = signal / (signal + within)
-        reliability = signal / (signal + np.mean(within / counts))
+
+        def correlations(mean_square: float) -> tuple[float, float]:
+            signal = max(0.0, (mean_square - within) / size)
+            return signal / (signal + within), signal / (signal + np.mean(within / counts))
+
+        icc, reliability = correlations(between)
+        # Shrout and Fleiss's interval, from the F distribution of the two mean squares' ratio.
+        tails = fdtri(clips - 1, total - clips, [(1 + CONFIDENCE) / 2, (1 - CONFIDENCE) / 2])
+        icc_interval, reliability_interval = np.transpose(
+            [correlations(between / tail) for tail in tails]
+        ).tolist()
     return TraitAgreement(
         clips=int(np.sum(counts > 1)),
         icc=icc,
         reliability=reliability,
+        icc_interval=icc_interval,
+        reliability_interval=reliability_interval,
         within_sd=math.sqrt(within),
         rater_sd=math.sqrt(min(within, _residual_variance(clip, rater, centred))),
         # The mean absolute value of normal noise with each mean's standard error.

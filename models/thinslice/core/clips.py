@@ -61,3 +61,4 @@ class Clip:
     subject: str | None = None  # clips that share one show the same person
     raters: int | Sequence[int] = 1  # how many ratings its labels average, or each label does
     split: str | None = None  # "test" keeps it out of the fit, to measure the fit on
+    sha256: str | None = None  # of its video, by which a model knows its own training clips

@@ -25,9 +25,15 @@ def design(scores: Floats, embeddings: Floats) -> Floats:
     return np.concatenate([ones, scores.astype(float) - MIDDLE, embeddings], axis=-1)
 
 
+def base_scores(inputs: Floats, traits: int) -> Floats:
+    """What a head with so many traits corrects. A user's own trait starts from the middle."""
+    own = np.full((*inputs.shape[:-1], traits - len(TRAITS)), MIDDLE)
+    return np.concatenate([inputs[..., SCORES] + MIDDLE, own], axis=-1)
+
+
 def corrected(inputs: Floats, weights: Floats) -> Floats:
     """The scores that a head with these weights gives."""
-    return np.clip(inputs[..., SCORES] + MIDDLE + inputs @ weights, 0, 1)
+    return np.clip(base_scores(inputs, weights.shape[1]) + inputs @ weights, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,17 @@ class ScoresOnly(BaseModel, frozen=True):
     lost: Array  # for each trait, the 90% half-width of the whole head's output about this one's
 
 
+class OwnTrait(BaseModel, frozen=True):
+    """A trait that a domain has beside the Big Five."""
+
+    name: str
+    learned: bool  # false if its scores did no better than one score for everyone
+    half_width: float  # on the domain's typical clip, and the least that any clip is given
+
+
 class Head(Stored):
+    """Each array has a column for each of `traits`, unless it says otherwise."""
+
     noun = "head"
     model_config = ConfigDict(frozen=True)
 
@@ -56,9 +72,10 @@ class Head(Stored):
     stretch: Array  # for each trait: the domain's half-width over the base model's
     quantiles: Array  # 101 x traits: percentiles 0 to 100 of the domain's scores
     shared_error: Array
+    own_traits: tuple[OwnTrait, ...] = ()
     # Heads that release 0.1 stored have neither of these.
     scores_only: ScoresOnly | None = None  # None without weights
-    score_covariance: Array | None = None  # of the domain's scores; None leaves the base model's
+    score_covariance: Array | None = None  # of the Big Five; None leaves the base model's
 
     @classmethod
     def base(cls, bundle: Bundle) -> "Head":
@@ -69,6 +86,15 @@ class Head(Stored):
             quantiles=bundle.quantiles,
             shared_error=bundle.shared_error,
         )
+
+    @property
+    def traits(self) -> tuple[str, ...]:
+        return (*TRAITS, *(each.name for each in self.own_traits))
+
+    @property
+    def unlearned(self) -> list[str]:
+        """The domain's own traits that did no better than one score for everyone."""
+        return [each.name for each in self.own_traits if not each.learned]
 
     @property
     def fingerprint(self) -> str:
@@ -82,7 +108,13 @@ class Head(Stored):
         scores = reading.scores.astype(float)
         if self.weights is not None:
             scores = corrected(design(scores, reading.embedding), self.weights)
-        return scores, reading.half_widths * self.stretch
+        return scores, self.widths(reading.half_widths)
+
+    def widths(self, base: Floats) -> Floats:
+        """The half-widths in this domain, from the base model's for one clip or many."""
+        own = np.repeat(base.mean(-1, keepdims=True), len(self.own_traits), axis=-1)
+        least = [0] * len(TRAITS) + [each.half_width for each in self.own_traits]
+        return np.maximum(np.concatenate([base, own], axis=-1) * self.stretch, least)
 
     def apply(self, reading: Reading | Features) -> dict[str, TraitScore]:
         return self.describe(*self.estimate(reading))
@@ -97,11 +129,12 @@ class Head(Stored):
             map(TraitScore, *own.tolist(), *_percentiles(own, quantiles))
             for own, quantiles in zip(np.moveaxis(ends, -1, 0), self.quantiles.T, strict=True)
         ]
-        return [dict(zip(TRAITS, row, strict=True)) for row in zip(*by_trait, strict=True)]
+        return [dict(zip(self.traits, row, strict=True)) for row in zip(*by_trait, strict=True)]
 
 
 def _percentiles(scores: Floats, quantiles: Floats) -> list[list[int]]:
-    """Halfway through any run of equal quantiles, which scores clipped at 0 or 1 produce."""
+    """Halfway through any run of equal quantiles, which clipped or constant scores produce."""
+    scores, quantiles = scores.round(12), quantiles.round(12)
     first, past = quantiles.searchsorted(scores), quantiles.searchsorted(scores, "right")
     between = np.interp(scores, quantiles, np.arange(len(quantiles)))
     return np.where(past > first, (first + past - 1) / 2, between).round().astype(int).tolist()

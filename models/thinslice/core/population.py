@@ -46,14 +46,14 @@ class Distribution:
         """The root mean square distance of an embedding from the mean."""
         return float(np.sqrt(np.diag(self.covariance)[EMBEDDING].sum())) or 1.0
 
-    def toward(self, inputs: Floats, worth: Floats) -> Self:
-        """A domain with these clips, each `worth` so many independent ones.
+    def toward(self, inputs: Floats, sample_weights: Floats) -> Self:
+        """A domain with these clips, each of which counts as so many independent ones.
 
         They set its centre and its size. Its shape stays near this one's while they are few.
         """
-        count = worth.sum()
-        mean = worth @ inputs / count
-        scatter = (inputs - mean).T * worth @ (inputs - mean)
+        count = sample_weights.sum()
+        mean = sample_weights @ inputs / count
+        scatter = (inputs - mean).T * sample_weights @ (inputs - mean)
         freedom = max(count - 1, 0)
         size = (np.diag(scatter)[EMBEDDING].sum() / self.embedding_spread**2 + 1) / (freedom + 1)
         covariance = (PRIOR_PEOPLE * size * self.covariance + scatter) / (PRIOR_PEOPLE + freedom)
@@ -62,7 +62,7 @@ class Distribution:
     def score_covariance(self, weights: Floats) -> Floats:
         """Of the scores that a head with these weights gives."""
         whole = weights.copy()
-        whole[SCORES] += np.eye(len(TRAITS))
+        whole[SCORES] += np.eye(len(TRAITS), weights.shape[1])
         return whole.T @ self.covariance @ whole
 
     def scores_only(self, weights: Floats) -> ScoresOnly:

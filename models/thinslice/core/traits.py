@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
+BIG_FIVE = slice(len(TRAITS))  # of an array in which a domain's own traits follow them
 FAVOUR = np.array([1, 1, 1, 1, -1])  # the direction of the better impression, for each trait
 MODALITIES = ("face", "scene", "voice", "words")
 PICTURED = ("face", "scene")

@@ -1,1 +1,1 @@
-"""What only the `paper` and `game` recipes use. A recipe loads these modules by name."""
+"""Methods that are here to reproduce papers: two recipes' networks, and ways to adapt."""

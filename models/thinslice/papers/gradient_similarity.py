@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
-from thinslice.adaptation.moments import Moments
-from thinslice.adaptation.shots import Fit, Shots
 from thinslice.core.traits import Floats
+
+
+class Loss(Protocol):
+    """A domain's squared error, as a function of a head's weights."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def gradient(self, weights: Floats) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -45,11 +52,9 @@ class Optimiser:
         return values - self.rate * self.mean / (1 - 0.9**self.steps) / size
 
 
-def descend(
-    target: Moments, sources: Sequence[Moments], schedule: Schedule
-) -> tuple[Floats, Floats]:
+def descend(target: Loss, sources: Sequence[Loss], schedule: Schedule) -> tuple[Floats, Floats]:
     """The head's weights, and each source's cosine averaged over the iterations."""
-    weights, last_step = np.zeros((2, *target.cross.shape))
+    weights, last_step = np.zeros((2, *target.shape))
     mean_cosines = np.zeros(len(sources))
     optimiser = Optimiser(schedule.optimiser, schedule.rate, schedule.weight_decay)
     for _ in range(schedule.iterations if sources else 0):
@@ -65,13 +70,6 @@ def descend(
         last_step = optimiser.step(weights, gradient) - weights  # Eq. 18
         weights = weights + last_step
     return weights, mean_cosines
-
-
-def fit_paper(shots: Shots, sources: Sequence[Moments]) -> Fit:
-    schedule = Schedule()
-    weights, cosines = descend(Moments.of(shots), sources, schedule)
-    strength = {"rate": schedule.rate, "iterations": float(schedule.iterations)}
-    return Fit(weights * shots.known.any(0), cosines, cosines, strength)
 
 
 def _cosine(a: Floats, b: Floats) -> Floats:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from thinslice.adaptation.topics import cluster_centres, squared_distances
 from thinslice.core.traits import Floats
 
 NEIGHBOURS = 25  # the paper finds 20 to 30 best
@@ -63,9 +62,12 @@ def adaptive_knn_2(source: Floats, target: Floats) -> Floats:
 
 def clustering(source: Floats, target: Floats, clusters: int | None = None) -> Floats:
     """Target rows over source rows in a row's k-means cluster of both sets."""
+    from sklearn.cluster import KMeans
+
     both = np.concatenate([source, target])
     clusters = clusters or int(np.clip(min(len(source), len(target)) // ROWS_PER_CLUSTER, 2, 30))
-    found = squared_distances(both, cluster_centres(both, clusters, seed=0)).argmin(1)
+    clusters = min(clusters, len(np.unique(both, axis=0)))
+    found = KMeans(clusters, n_init=1, random_state=0).fit_predict(both)
     ours, theirs = found[: len(source)], found[len(source) :]
     return _mean_one(np.bincount(theirs, minlength=clusters)[ours] / np.bincount(ours)[ours])
 
