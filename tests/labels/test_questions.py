@@ -161,6 +161,11 @@ def test_a_column_that_may_mark_invalid_rows_is_asked_about(heading, good, bad):
     assert column(answered(text, "which_rows", -1)) == [0.5, 0]
 
 
+def test_a_mean_among_the_raters_is_asked_about():
+    text = "video,rater,O\na,r1,1\na,r2,0.5\na,Mean,0\nb,r1,0\n"
+    assert column(answered(text, "which_rows")) == [0.75, 0]
+
+
 def test_a_code_for_no_answer_can_be_declared():
     table = answered("video,O,C\na,9,2\nb,5,3\n", "outside_scale", -1, scale="1-5")
     np.testing.assert_equal(column(table), [np.nan, 1])

@@ -37,9 +37,9 @@ def test_the_shared_exports(corpus):
 
 SMALL = {
     "Argilla": (
-        '{"video": "clip1.mp4", "O.responses": [4, 1, 2], "O.suggestion": 1, '
-        '"O.responses.users": ["a", "b", "c"], '
-        '"O.responses.status": ["submitted", "discarded", "submitted"]}'
+        '{"video": "clip1.mp4", "openness.responses": [4, 1, 2], "openness.suggestion": 1, '
+        '"openness.responses.users": ["a", "b", "c"], '
+        '"openness.responses.status": ["submitted", "discarded", "submitted"]}'
     ),
     "Gorilla": (
         "Participant Private ID,Zone Name,Response,video\n1,Zone1,STARTED,clip1.mp4\n"

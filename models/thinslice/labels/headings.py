@@ -34,6 +34,7 @@ SHORT_NAMES = {
     **{"es": (N, True), "stab": (N, True), "stability": (N, True)},
 }
 SPELLINGS = {**{trait: (trait, False) for trait in TRAITS}, "emotionalstability": (N, True)}
+SPELLINGS["emotionality"] = (N, False)
 # Words for each trait's high end. They may describe it in a heading. Alone, they only propose it.
 ADJECTIVES = {
     O: "open imaginative curious creative original inventive artistic adventurous ideas new",
@@ -45,19 +46,20 @@ ADJECTIVES = {
 NEUTRAL_WORDS = """
     a an the this that these them they their he she his her him is are was does do did has be being
     of in on for to as at by with about from and or who someone how what which much extent degree
-    level high please rate rated rating ratings score scores label labels value values answer
-    answers response responses slider likert scale mean avg average overall final trait traits
-    dimension domain following each apparent perceived observed impression impressions first
-    personality person persons individual speaker subject candidate applicant target shown depicted
-    seen see seem seems seemed appear appears appeared look looks come comes across video clip
-    recording above below here watch watching after based indicate judge assess evaluate describe
-    describes give select choose estimate statement statements characteristics terms question q sq
-    g s
+    level please rate rated rating ratings score scores label labels value values answer answers
+    response responses slider likert scale mean avg average overall final trait traits dimension
+    domain following each apparent perceived observed impression impressions personality person
+    persons individual speaker subject candidate applicant target shown depicted seen see seem
+    seems seemed appear appears appeared look looks come comes across video clip recording above
+    below here watch watching based indicate assess evaluate describe describes give select choose
+    statement statements characteristics terms question q sq
 """
 NEUTRAL = frozenset(NEUTRAL_WORDS.split())
 NEUTRAL_PHRASES = re.compile(
-    r"\b((would|do|did) you( (say|think|find|consider|perceive|agree( or disagree)?))?"
+    r"\b((would|do|did) you( (say|think|find|consider|perceive|judge|estimate))?"
     r"|you (just )?(saw|see|watched|think)|your (?=first|overall|impression|rating)|in your opinion"
+    r"|(?<=you )agree( or disagree)?|first (?=impression)|after (?=watching)|how high|high (in|on)"
+    r"|(?<=person )s|(?<=speaker )s|(?<=candidate )s|please (judge|estimate)"
     r"|i (see|think|find)|(not|non|un) ?reversed?|(big|b) (5|five)|neo( pi r| pi| ffi)?|ocean|ipip"
     r"|tipi|bfi( 10| 2| 44)?|(g \d+ )?s?q \d+( \d+)*)\b"
 )
@@ -178,12 +180,12 @@ def meaning_of(heading: str, traits: tuple[str, ...] = ()) -> Meaning:
             scale, backwards = Scale(low, high) if low < high else None, low >= high
             text = text.replace(found[0], " ")
     backwards |= bool(re.search(r"\d ?=|= ?\w|\(-\)|^(-|1(00)? ?-) ?(?i:n\b|neurot|emot)", text))
-    rest = words(text)
+    rest = words(re.sub(r"(?<=\w{6}) ?\([OCEAN]\)$", "", text))  # as in `Extraversion (E)`
     rater = found[found.lastindex or 0] if (found := RATER.search(rest)) else None
     meaning, rest = _measure_in(RATER.sub(" ", rest).strip(), traits)
     meaning = replace(meaning, scale=scale, rater=rater)
     if meaning.doubt or not meaning.measure:
-        return meaning
+        return replace(meaning, doubt="direction") if backwards and meaning.measure else meaning
 
     rest, marks = REVERSED.subn(" ", " ".join(NEUTRAL_PHRASES.sub(" ", rest).split()))
     numbers = re.findall(r"\d+", rest)
@@ -202,7 +204,8 @@ def meaning_of(heading: str, traits: tuple[str, ...] = ()) -> Meaning:
     meaning = replace(meaning, reversed=meaning.reversed != bool(marks))
     if unexplained := _unexplained(rest, meaning):
         return replace(meaning, doubt="aside" if ASIDE.search(unexplained) else "words")
-    return replace(meaning, doubt="words") if meaning.short and numbers else meaning
+    computed = re.search(r"[*/^<>] ?\d|\(\d+\)", text)  # as in `openness*10` or `openness (10)`
+    return replace(meaning, doubt="words") if computed or (meaning.short and numbers) else meaning
 
 
 def _measure_in(text: str, traits: tuple[str, ...]) -> tuple[Meaning, str]:
@@ -213,14 +216,15 @@ def _measure_in(text: str, traits: tuple[str, ...]) -> tuple[Meaning, str]:
             if found := re.search(item.wording, text):
                 return Meaning(name), text.replace(found[0], " ")
     own = [(" ?".join(words(t).split()), t, False) for t in sorted(traits, key=len, reverse=True)]
-    named, rest = {}, text
+    named: dict[tuple[str, bool], int] = {}  # where in the text each name stands
+    rest = text
     for pattern, trait, opposite in (*own, *NAMES):
-        rest, count = re.subn(rf"\b({pattern})\b", " ", rest)
-        if count:
-            named[trait, opposite] = Meaning(trait, opposite)
+        if found := re.search(rf"\b({pattern})\b", rest):
+            named.setdefault((trait, opposite), text.find(found[0]))
+            rest = found.re.sub(" ", rest)
     if named:
-        first, *others = named.values()
-        return replace(first, doubt="several" if others else None), rest
+        first = min(named, key=named.__getitem__)
+        return Meaning(*first, doubt="several" if len(named) > 1 else None), rest
 
     if found := ITEM_NUMBER.search(text):
         name = f"{'tipi' if found[1] == 'tipi' else 'bfi10'}_{found[2]}"

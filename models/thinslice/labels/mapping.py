@@ -64,14 +64,15 @@ class ColumnMap:
             )
             for column in matching:
                 self.unused.pop(name, None)
-                vars(column).update(self.targets[name])
+                if not (column.skip and "*" in name):  # a pattern never lets invalid rows back in
+                    vars(column).update(self.targets[name])
 
     def _target(self, heading: str, value: str) -> dict[str, Any]:
         """The fields that a value such as `openness reversed 1-7 of anna.mp4` gives a column."""
         settled: dict[str, Any] = dict.fromkeys(("role", "measure", "note"))
         settled |= {"mapped": True, "skip": frozenset()}
-        if value.lower().startswith("skip "):
-            return settled | {"role": "skip", "skip": _cells(value[5:])}
+        if found := re.fullmatch(r"(?is)(rater )?skip (.*)", value):
+            return settled | {"role": "rater" if found[1] else "skip", "skip": _cells(found[2])}
         names = {key(name): name for name in (*COLUMN_TARGETS, *self.traits)}
         what, video = value, ""
         if key(value) not in names:

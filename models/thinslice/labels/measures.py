@@ -81,6 +81,9 @@ def settle(reading: Reading, meanings: Meanings) -> None:
     named |= {trait_of(m.measure or "") for m in unmapped.values() if not (m.doubt or m.short)}
     short = {c: m for c, m in unmapped.items() if m.short and m.measure not in named}
     short = {column: meaning for column, meaning in short.items() if not meaning.doubt}
+    capitals = {column: meaning for column, meaning in short.items() if not column.name.islower()}
+    if len({meaning.measure for meaning in capitals.values()}) == len(TRAITS):
+        short = capitals
     trusted = _are_traits(short, named, list(meanings))
     given = named | {meaning.measure for meaning in short.values() if trusted}
 
@@ -88,7 +91,7 @@ def settle(reading: Reading, meanings: Meanings) -> None:
     for column, meaning in unmapped.items():
         trait = trait_of(meaning.measure or "")
         # A trait's name has no cells, and may stand beside another name for the same trait.
-        beside = column.cells and (meaning.short and trait in named)
+        beside = column.cells and meaning.short and column not in short
         remarks = column.cells and meaning.doubt and not holding_ratings([column])
         if trait in given and (meaning.doubt == "aside" or beside or remarks):
             column.set_aside(f"Another column gives {trait}.")
@@ -111,7 +114,7 @@ def _are_traits(short: Meanings, named: set[str], columns: list[Column]) -> bool
     if len(traits) == len(TRAITS):
         return True
     letters = {column.name.lower() for column in columns if len(column.name) == 1 and column.free}
-    unmistakable = len(traits) > 1 or traits == {"openness"}
+    unmistakable = len(traits) > 1 or letters == {"o"}
     return unmistakable and len(traits) >= len(named) and letters <= set("ocea")
 
 
@@ -259,7 +262,7 @@ def _unlike_raters(group: list[Column]) -> bool:
             sum(abs(a - b) for a, b in pairs),
             sum(abs(a + b - ends) for a, b in pairs),
         )
-        if len(pairs) >= LEAST_ROWS and mirrored < apart / 1.5:
+        if (len(pairs) >= LEAST_ROWS or not mirrored) and len(pairs) > 1 and mirrored < apart / 1.5:
             return True
     return False
 

@@ -19,7 +19,7 @@ PERSON = re.compile(
     r"|author|owner|uploader|member|account|customer|client|employee|student|patient|interviewee"
     r"|applicant|respondent|target|ratee|actor|talent|performer|presenter|host|teacher|streamer"
     r"|influencer|seller|individual|identity|profile|channel|handle|viewer|volunteer|proband)"
-    r"( (id|uuid|name|number|no|nr|code|key|email))?"
+    r"( (id|uuid|name|number|no|nr|code|key|email|shown|rated|in (video|clip)))?"
     r"|(full |first |last |sur)?name|e ?mail|who|ppt?|vp|[pus] ?id"
     r"|(user|participant|speaker|person|creator|candidate)id"
 )
@@ -34,11 +34,14 @@ FLAG = re.compile(
     r"|include\w*|keep|usable|use|finished|completed?|attention|attn|check|catch|passed|pass|qc|qa"
     r"|consent\w*|verified|ok)\b"
 )
+NOT_A_RATER = re.compile(
+    r"mean|average|avg|median|sd|std|total|sum|consensus|model|prediction|test|preview"
+)
 YES = {"1", "true", "yes", "y", "x"}
 NO = {"0", "false", "no", "n", ""}
 QUALIFIER = re.compile(
-    r"(is )?(reversed?|rev|keyed|direction|polarity)( (keyed|coded|scored))?|weights?|out of"
-    r"|(rating )?scale( (min|max|points))?|max (score|rating|points)"
+    r"(is )?(reversed?|rev|keyed|direction|polarity)( (keyed|coded|scored))?|weight|out of"
+    r"|units?|(rating )?scale( (min|max|points))?|max (score|rating|points)"
 )
 
 
@@ -169,6 +172,7 @@ def ask_about_rows(reading: Reading) -> None:
         for index in range(len(reading.grid.rows))
         if any(c[index] for c in answered) and not any(c[index] in c.skip for c in marks)
     ]
+    _ask_about_summaries(reading, counted)
     for column in reading.free:
         cells = Counter(column[index] for index in counted)
         heading, unread = (
@@ -178,17 +182,22 @@ def ask_about_rows(reading: Reading) -> None:
         few = [cell for cell, _ in reversed(cells.most_common())] if len(cells) <= 8 else []
         invalid = [cell for cell in few if INVALID_CELL.fullmatch(words(cell))]
         flag = FLAG.search(heading)
+        negative = flag and flag["negative"]
         if {"train", "test"} <= set(map(key, few)) and "split" not in reading.roles:
             split = Answer("Its test rows are held out", {column.name: "split"})
             reading.ask("which_rows", column, f"Is {quote(column.name)} the split?", split, unread)
-        elif len(few) > 1 and QUALIFIER.fullmatch(heading):
+        elif QUALIFIER.fullmatch(heading) and {cell.lower() for cell in few} - NO:
             question = (
                 f"{quote(column.name)} may change what a row's ratings mean, but it can't be "
                 "applied. Put all ratings on one scale and in one direction first."
             )
             reading.ask("which_rows", column, question, Answer("They are", unread.columns))
-        elif invalid or (flag and len(cells) > 1 and (few or (flag["negative"] and "" in cells))):
-            likely = YES if flag and flag["negative"] else NO
+        elif (
+            invalid
+            or (flag and len(few) > 1)
+            or (negative and set(cells) & {"", *YES} and any(cells))
+        ):
+            likely = YES if negative else NO
             choices = [[cell] for cell in sorted(few, key=lambda c: c.lower() not in likely)[:4]]
             answers = [
                 Answer(
@@ -199,3 +208,18 @@ def ask_about_rows(reading: Reading) -> None:
             ]
             question = f"Does {quote(column.name)} mark rows that should be left out?"
             reading.ask("which_rows", column, question, *answers, unread)
+
+
+def _ask_about_summaries(reading: Reading, counted: list[int]) -> None:
+    """A row that stands among the raters' may be their mean, or a model's."""
+    rater = reading.roles.get("rater")
+    column = rater or (reading.grid.columns[0] if "video" not in reading.roles else None)
+    if column is None or column.mapped or column.measure:
+        return
+    cells = dict.fromkeys(column[index] for index in counted)
+    if odd := [cell for cell in cells if NOT_A_RATER.fullmatch(words(cell))]:
+        answers = [
+            Answer("They don't count", {column.name: f"rater skip {'|'.join(odd)}"}),
+            Answer("They are", {column.name: "rater"}),
+        ]
+        reading.ask("which_rows", column, f"Are the rows of {listed(odd)} a rater's?", *answers)

@@ -130,7 +130,10 @@ def _argilla(grid: Grid) -> None:
 
 
 def _google_forms(grid: Grid) -> None:
-    grid.raters += [column for column in grid.columns[:1] if column in grid.headed("Timestamp")]
+    first = grid.columns[0]
+    dated = all(re.search(r"\d[-/.]\d\d?[-/.]\d", cell[:100]) for cell in first.values())
+    if dated and first in grid.headed("Timestamp"):
+        grid.raters.append(first)
 
 
 # Each reader, with patterns for the headings that a table must have for it to apply.
