@@ -5560,6 +5560,7 @@ components:
             $ref: '#/components/schemas/Word'
           type: array
           title: Words
+          description: The scored person's words, and nobody else's.
         faces:
           items:
             $ref: '#/components/schemas/FaceSighting'
@@ -5731,6 +5732,7 @@ components:
             contributions: null
             alignment: null
             segments: null
+            measures: null
             created_at: '2027-01-04T09:30:00Z'
             finished_at: null
           error: null
@@ -6971,6 +6973,7 @@ components:
       enum:
       - alignment
       - contributions
+      - measures
       - segments
       title: Include
     Job:
@@ -7399,6 +7402,102 @@ components:
           others: []
         missing:
         - user-18
+    Measures:
+      properties:
+        start:
+          type: number
+          title: Start
+          description: Seconds on the picture's timeline.
+        end:
+          type: number
+          title: End
+        speech_seconds:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Speech Seconds
+          description: How long they speak, with pauses of up to 2 seconds.
+        words_per_minute:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Words Per Minute
+          description: Recognised words in each minute of that time.
+        loudness_peaks_per_second:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Loudness Peaks Per Second
+          description: About the syllables in each second.
+        pauses_per_minute:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Pauses Per Minute
+          description: Stretches of over 0.3 seconds with no voicing.
+        pitch_hz:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Pitch Hz
+          description: The median fundamental frequency.
+        pitch_range_semitones:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Pitch Range Semitones
+          description: From its 20th to its 80th percentile.
+        loudness_variation:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Loudness Variation
+          description: The standard deviation of loudness over its mean.
+        voiced_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Voiced Share
+          description: The share of the speech that has a pitch.
+        face_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Face Share
+          description: The share of the window in which the face is measured.
+        face_size:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Face Size
+          description: The face's median height, in frame heights.
+        facing_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Facing Share
+          description: The share of that time in which it faces the camera.
+        head_speed:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Head Speed
+          description: The head's mean speed, in face heights a second.
+        head_roll_spread:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Head Roll Spread
+          description: The standard deviation of its tilt, in degrees.
+      type: object
+      required:
+      - start
+      - end
+      title: Measures
+      description: 'One window of the clip, measured on the scored person''s own speech and face. A measure
+        is
+
+        null if the window holds nothing to take it from. The scores don''t depend on them.'
     Modalities:
       properties:
         face:
@@ -7591,6 +7690,7 @@ components:
           - few_faces
           - multiple_faces
           - multiple_speakers
+          - other_voice
           - speaker_unsure
           - still_picture
           - no_speech
@@ -7608,6 +7708,7 @@ components:
             no_face: No face was found.
             no_speech: No speech was heard.
             not_english: The speech is not English, on which alone accuracy was measured.
+            other_voice: Some or all of the speech is not the face's, and was left out.
             short_clip: The clip lasts only a few seconds.
             speaker_unsure: It could not be told which face is speaking.
             still_picture: The face is a photo, a drawing or a slideshow.
@@ -7619,6 +7720,25 @@ components:
       - code
       - message
       title: Notice
+    OtherTurn:
+      properties:
+        start:
+          type: number
+          title: Start
+          description: Seconds on the picture's timeline.
+        end:
+          type: number
+          title: End
+        on_screen:
+          type: boolean
+          title: On Screen
+          description: Whether its speaker is one of the other faces.
+      type: object
+      required:
+      - start
+      - end
+      - on_screen
+      title: OtherTurn
     OutlyingRater:
       properties:
         rater:
@@ -7766,6 +7886,14 @@ components:
           - type: 'null'
           title: Segments
           description: With `include=segments`.
+        measures:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Measures'
+            type: array
+          - type: 'null'
+          title: Measures
+          description: With `include=measures`.
         created_at:
           type: string
           format: date-time
@@ -7849,6 +7977,9 @@ components:
           reason: only_face
           faces: 1
           living_faces: 1
+          turns: null
+          other_turns: null
+          sound_delay: null
         in_profile: true
         profile_reason:
           code: shows_subject
@@ -7861,6 +7992,7 @@ components:
         contributions: null
         alignment: null
         segments: null
+        measures: null
         created_at: '2027-01-04T09:30:00Z'
         finished_at: '2027-01-04T09:30:01.250000Z'
     PredictionEvent:
@@ -7967,6 +8099,9 @@ components:
             reason: only_face
             faces: 1
             living_faces: 1
+            turns: null
+            other_turns: null
+            sound_delay: null
           in_profile: true
           profile_reason:
             code: shows_subject
@@ -7979,6 +8114,7 @@ components:
           contributions: null
           alignment: null
           segments: null
+          measures: null
           created_at: '2027-01-04T09:30:00Z'
           finished_at: '2027-01-04T09:30:01.250000Z'
     ProblemDetails:
@@ -8240,6 +8376,7 @@ components:
           - multiple_speakers
           - speaker_unsure
           - multiple_faces
+          - other_voice
           title: Code
           x-enumDescriptions:
             always: The request asked for the clip to count.
@@ -8248,6 +8385,7 @@ components:
             never: The request asked for the clip to stay out.
             no_face: No face was seen, so the voice may be anyone's.
             no_subject: The request named no subject.
+            other_voice: The speech is someone else's, or under 3 seconds of it is the subject's own.
             shows_subject: The clip shows one living person, who is taken to be the subject.
             speaker_unsure: It could not be told which of the faces is speaking.
             still_picture: The face is a still picture, which may not show the person who speaks.
@@ -8756,13 +8894,36 @@ components:
         living_faces:
           type: integer
           title: Living Faces
+        turns:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Turn'
+            type: array
+          - type: 'null'
+          title: Turns
+          description: When this person speaks. Null in results from before release 0.3.
+        other_turns:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/OtherTurn'
+            type: array
+          - type: 'null'
+          title: Other Turns
+          description: When others speak. That speech was left out.
+        sound_delay:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Sound Delay
+          description: Seconds by which the sound is later than the lips; negative if it is earlier. All
+            times have been corrected for it. It is 0 unless the sound is plainly out of step.
       type: object
       required:
       - reason
       - faces
       - living_faces
       title: Speaker
-      description: Whose face was followed, and why. `alignment` has their boxes.
+      description: Whose face was followed and why, and who speaks when. `alignment` has their boxes.
     Status:
       type: string
       enum:
@@ -9301,6 +9462,20 @@ components:
       - agreeableness
       - neuroticism
       title: Traits
+    Turn:
+      properties:
+        start:
+          type: number
+          title: Start
+          description: Seconds on the picture's timeline.
+        end:
+          type: number
+          title: End
+      type: object
+      required:
+      - start
+      - end
+      title: Turn
     Version:
       properties:
         version:

@@ -17,7 +17,7 @@ import numpy as np
 from harness import world
 from thinslice.core.bundle import CARD, Bundle
 from thinslice.core.errors import DecoderKilled, InputError, Notice, Stopped
-from thinslice.core.reading import AlignedWord, FaceSighting, Reading, Segment, Speaker
+from thinslice.core.reading import AlignedWord, FaceSighting, Measures, Reading, Segment, Speaker
 from thinslice.core.traits import MODALITIES
 from thinslice_app.models.scorer import load_prober
 
@@ -115,6 +115,10 @@ class CheapScorer:
             language=script.get("language", "en"),
             speaker=Speaker("only_face" if faces == 1 else "lips_match", faces, faces),
             segments=tuple(Segment(*span, **scored(n)) for n, span in enumerate(pairwise(edges))),
+            measures=tuple(
+                Measures(*span, {"pitch_hz": 100.0 + 20 * n})
+                for n, span in enumerate(pairwise(edges))
+            ),
         )
 
     def close(self):

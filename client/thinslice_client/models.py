@@ -249,6 +249,56 @@ class Lookup(WireModel):
     domain: str | None = None
 
 
+class Measures(WireModel):
+    """
+    One window of the clip, measured on the scored person's own speech and face. A measure is
+    null if the window holds nothing to take it from. The scores don't depend on them.
+    """
+
+    start: float
+    """Seconds on the picture's timeline."""
+
+    end: float
+    speech_seconds: float | None = None
+    """How long they speak, with pauses of up to 2 seconds."""
+
+    words_per_minute: float | None = None
+    """Recognised words in each minute of that time."""
+
+    loudness_peaks_per_second: float | None = None
+    """About the syllables in each second."""
+
+    pauses_per_minute: float | None = None
+    """Stretches of over 0.3 seconds with no voicing."""
+
+    pitch_hz: float | None = None
+    """The median fundamental frequency."""
+
+    pitch_range_semitones: float | None = None
+    """From its 20th to its 80th percentile."""
+
+    loudness_variation: float | None = None
+    """The standard deviation of loudness over its mean."""
+
+    voiced_share: float | None = None
+    """The share of the speech that has a pitch."""
+
+    face_share: float | None = None
+    """The share of the window in which the face is measured."""
+
+    face_size: float | None = None
+    """The face's median height, in frame heights."""
+
+    facing_share: float | None = None
+    """The share of that time in which it faces the camera."""
+
+    head_speed: float | None = None
+    """The head's mean speed, in face heights a second."""
+
+    head_roll_spread: float | None = None
+    """The standard deviation of its tilt, in degrees."""
+
+
 class Modality(WireModel):
     used: bool
 
@@ -318,9 +368,18 @@ class Move(WireModel):
 
 class Notice(WireModel):
     code: str
-    """Such as `no_face`, `few_faces`, `multiple_faces`, `multiple_speakers`, `speaker_unsure`, `still_picture`, `no_speech`, `little_speech`, `not_english`, `short_clip`, `damaged_video`."""
+    """Such as `no_face`, `few_faces`, `multiple_faces`, `multiple_speakers`, `other_voice`, `speaker_unsure`, `still_picture`, `no_speech`, `little_speech`, `not_english`, `short_clip`, `damaged_video`."""
 
     message: str
+
+
+class OtherTurn(WireModel):
+    start: float
+    """Seconds on the picture's timeline."""
+
+    end: float
+    on_screen: bool
+    """Whether its speaker is one of the other faces."""
 
 
 class OutlyingRater(WireModel):
@@ -361,7 +420,7 @@ class ProfileReason(WireModel):
     """Why a clip counts toward its subject's profile, or stays out."""
 
     code: str
-    """Such as `shows_subject`, `always`, `never`, `no_subject`, `no_face`, `still_picture`, `multiple_speakers`, `speaker_unsure`, `multiple_faces`."""
+    """Such as `shows_subject`, `always`, `never`, `no_subject`, `no_face`, `still_picture`, `multiple_speakers`, `speaker_unsure`, `multiple_faces`, `other_voice`."""
 
     message: str
 
@@ -440,18 +499,6 @@ class Similarity(WireModel):
 
     weight: float
     """Its share of what was taken from sources, or 0."""
-
-
-class Speaker(WireModel):
-    """Whose face was followed, and why. `alignment` has their boxes."""
-
-    reason: str
-    """Such as `only_face`, `living_face`, `lips_match`, `speaks_longest`, `largest_face`."""
-
-    faces: int
-    """How many people were seen, alive or in pictures."""
-
-    living_faces: int
 
 
 class SuggestedClip(WireModel):
@@ -592,6 +639,13 @@ class Traits(WireModel):
     """High means more neurotic."""
 
 
+class Turn(WireModel):
+    start: float
+    """Seconds on the picture's timeline."""
+
+    end: float
+
+
 class WebhookEndpoint(WireModel):
     id: str
     """As logs name the endpoint."""
@@ -643,6 +697,8 @@ class Agreement(WireModel):
 
 class Alignment(WireModel):
     words: list[Word]
+    """The scored person's words, and nobody else's."""
+
     faces: list[FaceSighting]
     """Where the followed face was seen."""
 
@@ -820,6 +876,26 @@ class Segment(WireModel):
     modalities: Modalities
 
 
+class Speaker(WireModel):
+    """Whose face was followed and why, and who speaks when. `alignment` has their boxes."""
+
+    reason: str
+    """Such as `only_face`, `living_face`, `lips_match`, `speaks_longest`, `largest_face`."""
+
+    faces: int
+    """How many people were seen, alive or in pictures."""
+
+    living_faces: int
+    turns: list[Turn] | None = None
+    """When this person speaks. Null in results from before release 0.3."""
+
+    other_turns: list[OtherTurn] | None = None
+    """When others speak. That speech was left out."""
+
+    sound_delay: float | None = None
+    """Seconds by which the sound is later than the lips; negative if it is earlier. All times have been corrected for it. It is 0 unless the sound is plainly out of step."""
+
+
 class Subject(WireModel):
     """A person's profile over all their counted clips, whichever domain those were posted to."""
 
@@ -914,6 +990,9 @@ class Prediction(WireModel):
 
     segments: list[Segment] | None = None
     """With `include=segments`."""
+
+    measures: list[Measures] | None = None
+    """With `include=measures`."""
 
     created_at: AwareDatetime
     finished_at: AwareDatetime | None

@@ -10,6 +10,7 @@ import numpy as np
 from thinslice.core.features import Series, Utterance
 from thinslice.core.traits import Floats
 from thinslice.encoders.streams import Streams
+from thinslice.measures import speech_measures
 from thinslice.media.decoders import Pause
 from thinslice.media.sound import RATE, Sound
 from thinslice.media.steps import Steps, Stopwatch
@@ -78,7 +79,9 @@ class Listening:
         for utterance in utterances:
             self._pause()
             with self._stopwatch.time("encode_speech"):
-                streams = self._streams.hear(utterance)
+                streams, measures = self._streams.hear(utterance), speech_measures(utterance)
             # Keeping the states would make memory grow with the clip's length.
-            heard.append((replace(utterance, samples=None, states=None), streams))
+            heard.append(
+                (replace(utterance, samples=None, states=None, measures=measures), streams)
+            )
         return heard

@@ -21,6 +21,7 @@ from thinslice.core.reading import AlignedWord, Reading, Segment
 from thinslice.core.traits import MODALITIES, PICTURED
 from thinslice.evidence import weigh
 from thinslice.extraction import Extraction, Extractor
+from thinslice.measures import window_measures
 from thinslice.media.timeline import windows
 from thinslice.networks.model import ABLATIONS, Model
 from thinslice.runtime.choice import Runtime
@@ -107,6 +108,7 @@ class Pipeline:
             language=_language(found),
             speaker=found.speaker,
             segments=segments,
+            measures=window_measures(found.features.duration, found.utterances, ()),
         )
 
     def close(self) -> None:

@@ -19,9 +19,15 @@ from thinslice.core.vector import VectorSpace
 
 NARROWEST = 1e-3  # keeps a clip's weight finite, and small enough to subtract again
 PRIOR_CLIPS = 0.5  # a vector is shrunk as if by this many whole clips of an average person
+OWN_SPEECH = 3.0  # seconds of the person's own speech with which a clip counts beside other voices
 
 Exclusion = Literal[
-    "no_face", "still_picture", "multiple_speakers", "speaker_unsure", "multiple_faces"
+    "no_face",
+    "still_picture",
+    "multiple_speakers",
+    "speaker_unsure",
+    "multiple_faces",
+    "other_voice",
 ]
 EXCLUSIONS: dict[Exclusion, str] = {
     "no_face": "No face was seen, so the voice may be anyone's.",
@@ -29,6 +35,7 @@ EXCLUSIONS: dict[Exclusion, str] = {
     "multiple_speakers": "Several people speak, and the one who was scored may not be the subject.",
     "speaker_unsure": "It could not be told which of the faces is speaking.",
     "multiple_faces": "More than one person appears, and any of them might be the subject.",
+    "other_voice": "The speech is someone else's, or under 3 seconds of it is the subject's own.",
 }
 
 
@@ -38,6 +45,8 @@ def exclusion(reading: Reading) -> Exclusion | None:
     reasons = {warning.code for warning in reading.warnings} - {"multiple_faces"}
     if reading.speaker and reading.speaker.living_faces > 1:
         reasons.add("multiple_faces")
+    if reading.speaker and sum(t.end - t.start for t in reading.speaker.turns) >= OWN_SPEECH:
+        reasons.discard("other_voice")
     return next((reason for reason in EXCLUSIONS if reason in reasons), None)
 
 

@@ -9,7 +9,7 @@ from harness.world import as_clips, features, make_rows, with_taste
 from thinslice.adaptation import Head, Sources, adapt
 from thinslice.core.bundle import Bundle
 from thinslice.core.errors import Notice
-from thinslice.core.reading import Reading, Speaker
+from thinslice.core.reading import Reading, Speaker, Turn
 from thinslice.profiles import ProfileClip, Profiler, Tally, exclusion
 
 PEOPLE = make_rows(300, clips_each=3, seed=5)
@@ -186,5 +186,19 @@ def test_only_clips_that_show_the_subject_count(codes, living_faces, reason):
     clip = vars(features(PEOPLE, 0))
     reading = Reading(
         **clip, used={}, contributions={}, duration=15, warnings=warnings, speaker=speaker
+    )
+    assert exclusion(reading) == reason
+
+
+@pytest.mark.parametrize(
+    ("turns", "reason"),
+    [([], "other_voice"), ([(0, 1), (9, 10.5)], "other_voice"), ([(0, 1), (9, 11.5)], None)],
+)
+def test_beside_other_voices_a_clip_needs_three_seconds_of_its_own(turns, reason):
+    reading = Reading(
+        **vars(features(PEOPLE, 0)),
+        **{"used": {}, "contributions": {}, "duration": 15},
+        warnings=(Notice("other_voice", ""),),
+        speaker=Speaker("only_face", turns=tuple(Turn(*each) for each in turns)),
     )
     assert exclusion(reading) == reason

@@ -143,7 +143,7 @@ def test_a_server_scores_nothing_twice_after_a_kill(predict, tmp_path, on_sqlite
 
 def test_a_reply_is_the_same_here_and_through_a_server(predict, tmp_path, on_sqlite):
     (tmp_path / "clips/0.mp4").write_bytes(clip(says="same"))
-    arguments = ["clips", "--json", "--include", "alignment,segments,contributions"]
+    arguments = ["clips", "--json", "--include", "alignment,segments,contributions,measures"]
     here, there = (
         json.loads(predict(*arguments, *more).stdout) for more in ([], ["--server", on_sqlite.url])
     )
@@ -157,6 +157,23 @@ def test_a_reply_is_the_same_here_and_through_a_server(predict, tmp_path, on_sql
         "profile_reason",
     }
     assert here["alignment"]["words"][0]["text"] == "same"
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
+def test_measures_are_columns_that_a_later_run_keeps(predict, tmp_path, name):
+    (tmp_path / "clips/0.mp4").write_bytes(clip(windows=2))
+    assert predict("clips", "--out", name, "--include", "measures").exit_code == 0
+    (tmp_path / "clips/1.mp4").write_bytes(clip())
+    assert predict("clips", "--out", name).exit_code == 0
+    first, second = rows_of(tmp_path / name)
+    windows = json.loads(first["measures"]) if name == "out.csv" else first["measures"]
+    assert [(each["start"], each["pitch_hz"]) for each in windows] == [(0, 100), (7.5, 120)]
+    assert float(first["pitch_hz"]) == 110
+    assert not first["head_speed"]
+    assert not second["measures"]
+    assert "1 scored, 1 there" in predict("clips", "--out", name, "--include", "measures").stderr
+    assert [bool(row["measures"]) for row in rows_of(tmp_path / name)] == [True, True]
+    assert "--json" in predict("clips", "--out", name, "--include", "alignment").stderr
 
 
 def test_a_fault_of_the_whole_run_stops_it_and_a_signature_is_never_shown(

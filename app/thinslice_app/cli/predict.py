@@ -34,7 +34,8 @@ def predict(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one prediction a line.")] = False,
     include: Annotated[
-        list[str] | None, typer.Option(help="With --json: alignment, contributions, segments.")
+        list[str] | None,
+        typer.Option(help="Add measures; with --json, also alignment, contributions, segments."),
     ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Score through this service, and not here.")
@@ -64,8 +65,6 @@ def predict(
         raise typer.BadParameter("With --server, the service chooses the model and what runs it.")
     if not server and (domain or profile or allow_erased):
         raise typer.BadParameter("Domains and profiles are kept by a service. Add --server URL.")
-    if out and include and not as_json:
-        raise typer.BadParameter("What --include adds doesn't fit in --out's columns. Add --json.")
 
     from thinslice_app.cli.backfill.run import Backfill
     from thinslice_app.cli.backfill.scorers import Server

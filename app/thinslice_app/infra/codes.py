@@ -97,6 +97,7 @@ WARNINGS = {
     "few_faces": "The face was found in only a few frames.",
     "multiple_faces": "More than one face was seen.",
     "multiple_speakers": "Several people speak, and the one who speaks longest was scored.",
+    "other_voice": "Some or all of the speech is not the face's, and was left out.",
     "speaker_unsure": "It could not be told which face is speaking.",
     "still_picture": "The face is a photo, a drawing or a slideshow.",
     "no_speech": "No speech was heard.",

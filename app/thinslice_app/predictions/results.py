@@ -43,6 +43,10 @@ def result_of(reading: Reading, head: Head, device: str, runtime: str) -> dict[s
             for name, values in reading.contributions.items()
         },
         "segments": segments,
+        "measures": [
+            {"start": round(each.start, 3), "end": round(each.end, 3), **each.values}
+            for each in reading.measures
+        ],
     }
 
 

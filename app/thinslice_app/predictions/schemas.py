@@ -15,6 +15,7 @@ from thinslice_app.infra.paging import Page
 from thinslice_app.infra.problems import ProblemDetails
 from thinslice_app.infra.sources import Address
 from thinslice_app.jobs.schemas import WaitingReason
+from thinslice_app.predictions.measures import Measures
 from thinslice_app.store.jobs import Status
 from thinslice_app.store.predictions import ProfileChoice
 
@@ -48,6 +49,7 @@ Box = Annotated[
 class Include(StrEnum):
     ALIGNMENT = "alignment"
     CONTRIBUTIONS = "contributions"
+    MEASURES = "measures"
     SEGMENTS = "segments"
 
 
@@ -165,12 +167,33 @@ class ProfileReason(BaseModel):
         return self.code in ("shows_subject", "always")
 
 
+class Turn(BaseModel):
+    start: float = Field(description="Seconds on the picture's timeline.")
+    end: float
+
+
+class OtherTurn(Turn):
+    on_screen: bool = Field(description="Whether its speaker is one of the other faces.")
+
+
 class Speaker(BaseModel):
-    """Whose face was followed, and why. `alignment` has their boxes."""
+    """Whose face was followed and why, and who speaks when. `alignment` has their boxes."""
 
     reason: str = Field(json_schema_extra=described(SPEAKER_REASONS))
     faces: int = Field(description="How many people were seen, alive or in pictures.")
     living_faces: int
+    turns: list[Turn] | None = Field(
+        default=None,
+        description="When this person speaks. Null in results from before release 0.3.",
+    )
+    other_turns: list[OtherTurn] | None = Field(
+        default=None, description="When others speak. That speech was left out."
+    )
+    sound_delay: float | None = Field(
+        default=None,
+        description="Seconds by which the sound is later than the lips; negative if it is earlier. "
+        "All times have been corrected for it. It is 0 unless the sound is plainly out of step.",
+    )
 
 
 class Segment(BaseModel):
@@ -195,7 +218,7 @@ class FaceSighting(BaseModel):
 
 
 class Alignment(BaseModel):
-    words: list[Word]
+    words: list[Word] = Field(description="The scored person's words, and nobody else's.")
     faces: list[FaceSighting] = Field(description="Where the followed face was seen.")
 
 
@@ -239,6 +262,7 @@ class Prediction(BaseModel):
         default=None, description="With `include=alignment`, until it expires."
     )
     segments: list[Segment] | None = Field(default=None, description="With `include=segments`.")
+    measures: list[Measures] | None = Field(default=None, description="With `include=measures`.")
     created_at: datetime
     finished_at: datetime | None
 

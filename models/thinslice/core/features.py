@@ -1,7 +1,7 @@
 """What the encoders read, and what they make of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -79,6 +79,7 @@ class Utterance:
     states: Series | None = None  # the recogniser's hidden states
     voiced: tuple[Word, ...] = ()  # whatever was heard as speech, in any language
     language: str | None = None  # ISO 639-1
+    measures: dict[str, float] = field(default_factory=dict)  # of the voice and the pace, by name
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,15 @@ class Segment:
 
 
 @dataclass(frozen=True)
+class Measures:
+    """One window's named measures of the voice, the pace and the head, as far as it has them."""
+
+    start: float
+    end: float
+    values: dict[str, float]
+
+
+@dataclass(frozen=True)
 class Reading:
     model_id: str
     scores: Floats  # one for each of TRAITS, in 0-1
@@ -76,3 +85,4 @@ class Reading:
     language: str | None = None  # the ISO 639-1 code of most of the speech
     speaker: Speaker | None = None  # None where no face was followed
     segments: tuple[Segment, ...] = ()
+    measures: tuple[Measures, ...] = ()

@@ -2,11 +2,12 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Protocol
+from statistics import fmean
+from typing import IO, Any, Protocol, get_origin
 
 from pydantic import ConfigDict, create_model
 from pydantic_core import to_json
@@ -14,7 +15,8 @@ from pydantic_core import to_json
 from thinslice.core.cells import from_text
 from thinslice.core.subjects import stored_id
 from thinslice_app.infra.tables import csv_lines
-from thinslice_app.predictions import export
+from thinslice_app.predictions import export, measures
+from thinslice_client.models import Prediction
 
 Row = dict[str, Any]
 
@@ -27,12 +29,32 @@ TYPES: dict[str, type] = {
     "created_at": datetime,
     "finished_at": datetime,
 }
+# The further columns of each part that `--include` can name. A list is JSON text in a CSV file.
+INCLUDED: dict[str, dict[str, Any]] = {
+    "measures": {**dict.fromkeys(measures.NAMES, float), "measures": list[dict[str, float | None]]},
+}
+ALL_TYPES = TYPES | {name: kind for part in INCLUDED.values() for name, kind in part.items()}
 REQUIRED = {"video", "path", "id", "status"}  # a file from an earlier release may lack the others
 FIELDS: dict[str, Any] = {
-    name: (kind, ...) if name in REQUIRED else (kind | None, None) for name, kind in TYPES.items()
+    name: (kind, ...) if name in REQUIRED else (kind | None, None)
+    for name, kind in ALL_TYPES.items()
 }
 StoredRow = create_model("StoredRow", __config__=ConfigDict(extra="forbid"), **FIELDS)
 ROW_GROUP = 10_000
+
+
+def columns(parts: Collection[str]) -> list[str]:
+    return [*TYPES, *(name for part in INCLUDED if part in parts for name in INCLUDED[part])]
+
+
+def included_cells(prediction: Prediction) -> Row:
+    """The windows' measures, and beside them each one's mean over the windows that have it."""
+    windows = [each.model_dump() for each in prediction.measures or ()]
+    row: Row = {"measures": windows or None}
+    for name in measures.NAMES:
+        values = [each[name] for each in windows if each[name] is not None]
+        row[name] = round(fmean(values), 3) if values else None
+    return row
 
 
 def _typed(cells: Any) -> Row:
@@ -41,34 +63,37 @@ def _typed(cells: Any) -> Row:
     return row | {"subject": row["subject"] and stored_id(row["subject"])}
 
 
-def _unmarked(row: dict[str, str]) -> dict[str, str | None]:
+def _unmarked(row: dict[str, str]) -> Row:
     """Release 0.2 marked every cell that didn't start with a letter, and so each row's id."""
     if from_text(row["id"]).startswith("'"):
         return {name: cell.removeprefix("'") or None for name, cell in row.items()}
-    return {name: from_text(cell) or None for name, cell in row.items()}
+    cells: Row = {name: from_text(cell) or None for name, cell in row.items()}
+    lists = (name for name, cell in cells.items() if cell and get_origin(ALL_TYPES[name]) is list)
+    return cells | {name: json.loads(cells[name]) for name in lists}
 
 
 class Appendable(Protocol):
     """A format that can grow a row at a time. Reading leaves out a last row that was cut off."""
 
-    head: bytes
-
+    def head(self, columns: list[str]) -> bytes: ...
     def line(self, row: Row) -> bytes: ...
     def read(self, path: Path) -> Iterator[Row]: ...
 
 
 class Csv:
-    head = next(csv_lines([], [*TYPES], dict)).encode()
+    def head(self, columns: list[str]) -> bytes:
+        return next(csv_lines([], columns, dict)).encode()
 
     def line(self, row: Row) -> bytes:
-        _, text = csv_lines([[row]], [*TYPES], dict)
+        lists = {name: json.dumps(cell) for name, cell in row.items() if isinstance(cell, list)}
+        _, text = csv_lines([[row | lists]], [*row], dict)
         return text.encode()
 
     def read(self, path: Path) -> Iterator[Row]:
         with path.open("rb") as file:
             rows = csv.reader(line.decode("utf-8-sig") for line in file if line.endswith(b"\n"))
             header = next(rows, [])
-            if not REQUIRED <= set(header) <= set(TYPES):
+            if not REQUIRED <= set(header) <= set(ALL_TYPES):
                 raise ValueError("it has other columns")
             for cells in rows:
                 if len(cells) < len(header) and not file.peek(1):  # cut at a break inside a name
@@ -77,7 +102,8 @@ class Csv:
 
 
 class JsonLines:
-    head = b""
+    def head(self, columns: list[str]) -> bytes:
+        return b""
 
     def line(self, row: Row) -> bytes:
         return to_json(row) + b"\n"
@@ -98,13 +124,17 @@ def read_parquet(path: Path) -> Iterator[Row]:
             yield from map(_typed, batch.to_pylist())
 
 
-def write_parquet(rows: Iterable[Row], file: IO[bytes]) -> None:
+def write_parquet(rows: Iterable[Row], columns: list[str], file: IO[bytes]) -> None:
     import pyarrow
     from pyarrow import parquet
 
-    kinds = {str: "string", int: "int64", float: "float64", bool: "bool"}
-    moment = pyarrow.timestamp("us", "UTC")
-    schema = pyarrow.schema({name: kinds.get(kind, moment) for name, kind in TYPES.items()})
+    window = pyarrow.struct(dict.fromkeys(measures.Measures.model_fields, pyarrow.float64()))
+    kinds = {
+        **{str: "string", int: "int64", float: "float64", bool: "bool"},
+        datetime: pyarrow.timestamp("us", "UTC"),
+        ALL_TYPES["measures"]: pyarrow.list_(window),
+    }
+    schema = pyarrow.schema({name: kinds[ALL_TYPES[name]] for name in columns})
     left = iter(rows)
     with parquet.ParquetWriter(file, schema) as writer:
         while group := list(islice(left, ROW_GROUP)):

@@ -5,7 +5,7 @@ import fcntl
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,7 +32,11 @@ class Output:
     """While a run is unfinished, `NAME.resume` lies beside the file. It locks out a second run, and
     holds the `run_id` under which a server knows this one's requests when they are repeated."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, include: Collection[str] = ()) -> None:
+        """The columns of the parts in `include` are written, and those that the file has. A row
+        that lacks a part in `include` is scored again."""
+        self._wanted = set(include) & set(formats.INCLUDED)
+        self._parts = set(self._wanted)
         suffix = path.suffix.lower()
         if suffix not in FORMATS:
             raise InputError("invalid_option", "--out must end in .csv, .jsonl or .parquet.")
@@ -65,9 +69,11 @@ class Output:
                 marker.truncate(0)
                 print(self.run_id, end="", file=marker, flush=True)
             for row in self._stored():
+                self._parts.update(part for part in formats.INCLUDED if row[part])
                 if row["status"] == "succeeded":
-                    self.scored.add(_key(row))
                     self._models.add((row["model"], row["domain"]))
+                    if all(row[part] for part in self._wanted):
+                        self.scored.add(_key(row))
             self._stack = stack.pop_all()
         return self
 
@@ -97,7 +103,7 @@ class Output:
 
     def add(self, row: Row) -> None:
         with self._explained():
-            self._file.write(self._format.line(row))
+            self._file.write(self._line(row))
             self._file.flush()
 
     def finish(self) -> None:
@@ -109,12 +115,15 @@ class Output:
 
     def _keep(self, rows: Iterable[Row]) -> None:
         with self._replacing(self._growing) as file:
-            file.write(self._format.head)
-            file.writelines(map(self._format.line, rows))
+            file.write(self._format.head(formats.columns(self._parts)))
+            file.writelines(map(self._line, rows))
+
+    def _line(self, row: Row) -> bytes:
+        return self._format.line({name: row[name] for name in formats.columns(self._parts)})
 
     def _write_parquet(self) -> None:
         with self._replacing(self.path) as file:
-            formats.write_parquet(self._stored(), file)
+            formats.write_parquet(self._stored(), formats.columns(self._parts), file)
 
     def _drop_spent_marker(self) -> None:
         if self._spent:

@@ -13,6 +13,7 @@ from typing import Any, cast
 from thinslice.core.errors import InputError, SetupError, ThinsliceError
 from thinslice.media.decoders import Decoders
 from thinslice_app.cli.backfill.entries import Entry, Search
+from thinslice_app.cli.backfill.formats import INCLUDED, included_cells
 from thinslice_app.cli.backfill.manifest import read_manifest
 from thinslice_app.cli.backfill.output import Output
 from thinslice_app.cli.backfill.report import Reporter, failure, print_table
@@ -41,9 +42,13 @@ class Backfill:
         if unknown := set(self.include) - set(Include):
             detail = f"--include takes {', '.join(Include)}, not {min(unknown)!r}."
             raise InputError("invalid_option", detail)
+        if not self.as_json and (unfit := set(self.include) - set(INCLUDED if self.out else ())):
+            where = "fit in --out's columns" if self.out else "fit on the screen"
+            detail = f"What --include {min(unfit)} adds doesn't {where}. Add --json."
+            raise InputError("invalid_option", detail)
         reporter, failed, shown = Reporter(), 0, []
         with ExitStack() as stack:
-            output = stack.enter_context(Output(self.out)) if self.out else None
+            output = stack.enter_context(Output(self.out, self.include)) if self.out else None
             entries = self._entries(reporter, output)
             predictor = stack.enter_context(closing(self._predictor(output)))
             reporter.note(predictor.terms)
@@ -60,7 +65,8 @@ class Backfill:
                 if output:
                     row = flat(cast(Any, prediction))  # the client's model has the same fields
                     if row["error"] != "subject_erased":
-                        output.add({"video": entry.name, "path": entry.path} | row)
+                        named = {"video": entry.name, "path": entry.path}
+                        output.add(named | row | included_cells(prediction))
                     if prediction.traits is None:
                         reporter.note(failure(entry, prediction))
                 if self.as_json:

@@ -40,7 +40,7 @@ class Prosody(SpeechEncoder):
         self._scale = Scale.egemaps() if scale else None
 
     def encode(self, utterance: Utterance) -> Series:
-        samples = _speech(utterance)
+        samples = spoken_sound(utterance)
         seconds = len(samples) / RATE
         if seconds < SHORTEST:
             return Series.of([], [])
@@ -51,7 +51,7 @@ class Prosody(SpeechEncoder):
         return Series.of([utterance.voiced[0].middle], vector[None].astype(np.float32))
 
 
-def _speech(utterance: Utterance) -> Floats:
+def spoken_sound(utterance: Utterance) -> Floats:
     """The sound round the words, at `RATE`. Digital silence is a gap, and not a pause."""
     assert utterance.samples is not None
     samples = soxr.resample(utterance.samples.astype(np.float32), sound.RATE, RATE)
