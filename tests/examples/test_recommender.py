@@ -3,12 +3,13 @@
 import re
 import runpy
 import shlex
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from harness.cheap import clip, make_model
 from harness.server import ROOT, SHIFT, Server, environment, shots
 
@@ -16,6 +17,7 @@ from thinslice.core.traits import TRAITS
 
 EXAMPLE = ROOT / "examples" / "recommender"
 RANKING = runpy.run_path(EXAMPLE / "ranking.py")
+Mirror = runpy.run_path(EXAMPLE / "mirror.py")["Mirror"]
 ITEMS = RANKING["read_items"](EXAMPLE / "items.json")
 COMMANDS = re.findall(r"^python recommend.py (.*)", (EXAMPLE / "README.md").read_text(), re.M)
 
@@ -40,10 +42,10 @@ def test_the_copy_follows_a_domain_change_and_an_erasure(tmp_path):
             [*command, "--url", service.url], cwd=tmp_path, env=env, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        with closing(sqlite3.connect(copy)) as db:
-            kept = {subject: vector for _, subject, *vector in db.execute("SELECT * FROM profiles")}
+        with closing(Mirror(copy, None)) as mirror:
+            kept = {subject: [*vector.values()] for subject, vector in mirror.vectors().items()}
         served = service.get("/v1/subjects", **domain)["items"]
-        assert kept == {each["id"]: each["vector"] for each in served}
+        assert kept == {each["id"]: pytest.approx(each["vector"], abs=1e-5) for each in served}
         return done, kept
 
     with Server(tmp_path / "service", model=model, api_keys="a-key") as service:
@@ -67,12 +69,24 @@ def test_the_copy_follows_a_domain_change_and_an_erasure(tmp_path):
         _, second = recommend(by_domain, domain="reviews")
         assert second["anna"] != first["anna"]
 
+        stored = np.float32(second["anna"]).tobytes()
+        assert stored in copy.read_bytes()
         _, left = recommend(f"{erase} {by_domain}", domain="reviews")
         assert set(left) == {"bø b", "dora", "emil"}
-        assert b"anna" not in copy.read_bytes()
+        assert not any(trace in copy.read_bytes() for trace in (b"anna", stored))
 
 
 def test_a_vector_moves_items_by_its_length():
     assert best({"extraversion": 1.5})[0] == "Party games for twelve"
     assert best({"extraversion": -1.5})[0] == "Long reads for a quiet evening"
     assert best({"extraversion": 0.1})[0] == best({})[0]
+
+
+def test_vectors_of_different_models_are_never_compared(tmp_path):
+    def subject(name, model, place):
+        head = SimpleNamespace(id=model, domain=None, version=None)
+        return SimpleNamespace(id=name, uid=name, model=head, vector=[place] * 5)
+
+    with closing(Mirror(tmp_path / "copy", None)) as mirror:
+        mirror._save([subject("a", "new", 0), subject("b", "old", 0), subject("c", "new", 1)])
+        assert mirror.neighbours("a", 2) == ["c"]
