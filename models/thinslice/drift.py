@@ -1,0 +1,240 @@
+"""Whether recent clips differ from a reference, and which of them show the difference best.
+
+A difference counts only if it is both unlikely by chance and large enough to matter, since with
+enough clips every difference is unlikely by chance.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from thinslice.core.head import EMBEDDING, MIDDLE, SCORES
+from thinslice.core.population import Distribution
+from thinslice.core.traits import TRAITS, Floats
+
+LEVEL = 0.005  # the chance of a false alarm, for each of scores, embedding, languages and warnings
+LEAST_SHIFT = 0.2  # of a trait's mean, in standard deviations
+LEAST_DISTANCE = 0.5  # between the mean embeddings, likewise
+LEAST_CHANGE = 0.05  # of the share of clips with a language or a warning
+CLIPS_PER_COMPONENT = 4  # small samples are compared on the embedding's first components only
+TELLING_SHARE = 0.3  # suggestions come from this share of the clips, the most unlike the reference
+
+
+class ScoreShift(BaseModel):
+    recent: float = Field(description="The mean of the base model's scores.")
+    reference: float
+    recent_deviation: float = Field(description="Their standard deviation.")
+    reference_deviation: float
+    shift: float = Field(description="The change of the mean, in standard deviations.")
+    p_value: float
+    drifted: bool
+
+
+class EmbeddingShift(BaseModel):
+    distance: float = Field(
+        description="Mahalanobis distance between the means, less what chance would give."
+    )
+    p_value: float
+    drifted: bool
+
+
+class ShareShift(BaseModel):
+    name: str
+    recent: float = Field(description="The share of clips that have it.")
+    reference: float
+    p_value: float
+    drifted: bool
+
+
+class Comparison(BaseModel):
+    clips: int = Field(description="How many the reference has.")
+    drifted: bool = Field(description="Whether any of the parts below has.")
+    scores: dict[str, ScoreShift]
+    embedding: EmbeddingShift | None = Field(description="Null if too few embeddings were kept.")
+    languages: list[ShareShift] = Field(description="Empty if the reference records none.")
+    warnings: list[ShareShift]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One clip. The tests take clips to be independent, so give one for each person."""
+
+    scores: Sequence[float] | Floats
+    embedding: Sequence[float] | Floats | None = None
+    language: str | None = None
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of a set of vectors."""
+
+    count: int
+    mean: Floats
+    covariance: Floats
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[float] | Floats]) -> Self:
+        return cls(len(rows), np.mean(rows, axis=0), np.cov(np.transpose(rows)))
+
+    def pooled(self, other: "Summary") -> tuple[Floats, int, float]:
+        """The two sets' common covariance, its degrees of freedom, and their effective size."""
+        freedom = self.count + other.count - 2
+        scatter = (self.count - 1) * self.covariance + (other.count - 1) * other.covariance
+        return scatter / freedom, freedom, 1 / (1 / self.count + 1 / other.count)
+
+
+@dataclass(frozen=True)
+class Sample:
+    scores: Summary
+    embeddings: Summary | None
+    languages: Counter[str] | None = None
+    warnings: Counter[str] | None = None
+
+    @classmethod
+    def of(cls, clips: Sequence[Observation], *, described: bool = True) -> Self:
+        """Of three clips or more. Only `described` ones record their language and warnings."""
+        embeddings = [clip.embedding for clip in clips if clip.embedding is not None]
+        return cls(
+            Summary.of([clip.scores for clip in clips]),
+            Summary.of(embeddings) if len(embeddings) > 2 else None,
+            Counter(clip.language or "none" for clip in clips) if described else None,
+            Counter(code for clip in clips for code in set(clip.warnings)) if described else None,
+        )
+
+    @classmethod
+    def of_population(cls, inputs: Distribution, count: int) -> Self:
+        """From what a model keeps of its training clips."""
+        mean, covariance = inputs.mean, inputs.covariance
+        return cls(
+            Summary(count, mean[SCORES] + MIDDLE, covariance[SCORES, SCORES]),
+            Summary(count, mean[EMBEDDING], covariance[EMBEDDING, EMBEDDING]),
+        )
+
+
+def compare(recent: Sample, reference: Sample) -> Comparison:
+    sizes = recent.scores.count, reference.scores.count
+    scores = _score_shifts(recent.scores, reference.scores)
+    embedding = None
+    if recent.embeddings and reference.embeddings:
+        embedding = _embedding_shift(recent.embeddings, reference.embeddings)
+    languages = _share_shifts(recent.languages, reference.languages, *sizes)
+    warnings = _share_shifts(recent.warnings, reference.warnings, *sizes)
+    parts: list[ScoreShift | ShareShift | EmbeddingShift] = [
+        *scores.values(),
+        *languages,
+        *warnings,
+    ]
+    return Comparison(
+        clips=reference.scores.count,
+        drifted=any(part.drifted for part in parts) or bool(embedding and embedding.drifted),
+        scores=scores,
+        embedding=embedding,
+        languages=languages,
+        warnings=warnings,
+    )
+
+
+def _score_shifts(recent: Summary, reference: Summary) -> dict[str, ScoreShift]:
+    """Student's t-test for each trait."""
+    from scipy.special import stdtr  # far quicker to import than scipy.stats
+
+    covariance, freedom, size = recent.pooled(reference)
+    shifts = (recent.mean - reference.mean) / np.sqrt(np.maximum(np.diag(covariance), 1e-12))
+    p_values = 2 * stdtr(freedom, -np.abs(shifts) * size**0.5)
+    return {
+        trait: ScoreShift(
+            recent=round(recent.mean[n], 4),
+            reference=round(reference.mean[n], 4),
+            recent_deviation=round(recent.covariance[n, n] ** 0.5, 4),
+            reference_deviation=round(reference.covariance[n, n] ** 0.5, 4),
+            shift=round(shifts[n], 2),
+            p_value=p_values[n],
+            drifted=bool(p_values[n] < LEVEL / len(TRAITS) and abs(shifts[n]) >= LEAST_SHIFT),
+        )
+        for n, trait in enumerate(TRAITS)
+    }
+
+
+def _discriminant(recent: Summary, reference: Summary) -> tuple[Floats, int]:
+    """The direction that best tells the sets apart, and how many dimensions it was sought in."""
+    covariance, freedom, _ = recent.pooled(reference)
+    used = slice(max(1, freedom // CLIPS_PER_COMPONENT))
+    direction = np.zeros_like(recent.mean)
+    gap = (recent.mean - reference.mean)[used]
+    direction[used], _, rank, _ = np.linalg.lstsq(covariance[used, used], gap, rcond=1e-8)
+    return direction, max(1, int(rank))
+
+
+def _embedding_shift(recent: Summary, reference: Summary) -> EmbeddingShift:
+    """Hotelling's test."""
+    from scipy.special import fdtrc
+
+    (direction, rank), (_, freedom, size) = (
+        _discriminant(recent, reference),
+        recent.pooled(reference),
+    )
+    squared = max(0.0, float(direction @ (recent.mean - reference.mean)))
+    left = freedom - rank + 1
+    p_value = float(fdtrc(rank, left, squared * size * left / (freedom * rank)))
+    distance = max(0, squared * (left - 2) / freedom - rank / size) ** 0.5
+    drifted = p_value < LEVEL and distance >= LEAST_DISTANCE
+    return EmbeddingShift(distance=round(distance, 2), p_value=p_value, drifted=drifted)
+
+
+def _share_shifts(
+    recent: Counter[str] | None, reference: Counter[str] | None, size: int, reference_size: int
+) -> list[ShareShift]:
+    """A two-proportion test for each name, with Yates's correction. The largest rise is first."""
+    from scipy.special import ndtr
+
+    if recent is None or reference is None:
+        return []
+    shifts, names, rarity = [], sorted({*recent, *reference}), 1 / size + 1 / reference_size
+    for name in names:
+        now, then = recent[name] / size, reference[name] / reference_size
+        share = (recent[name] + reference[name]) / (size + reference_size)
+        error = max(share * (1 - share) * rarity, 1e-12) ** 0.5
+        p_value = float(2 * ndtr(-max(0, abs(now - then) - rarity / 2) / error))
+        drifted = p_value < LEVEL / len(names) and abs(now - then) >= LEAST_CHANGE
+        shares = {"recent": round(now, 4), "reference": round(then, 4)}
+        shifts.append(ShareShift(name=name, p_value=p_value, drifted=drifted, **shares))
+    return sorted(shifts, key=lambda shift: shift.reference - shift.recent)
+
+
+def telling_clips(clips: Sequence[Observation], reference: Sample, count: int = 10) -> list[int]:
+    """The positions of clips that are unlike the reference, and together cover those that are."""
+    recent = Sample.of(clips)
+    found = compare(recent, reference)
+    rows = {n: clip.embedding for n, clip in enumerate(clips) if clip.embedding is not None}
+    summaries = recent.embeddings, reference.embeddings
+    if not (summaries[0] and summaries[1]):
+        rows, summaries = (
+            dict(enumerate(c.scores for c in clips)),
+            (recent.scores, reference.scores),
+        )
+    positions, points = np.array(list(rows)), np.array(list(rows.values()))
+    risen = {
+        s.name for s in found.languages + found.warnings if s.drifted and s.recent > s.reference
+    }
+    marked = [not risen.isdisjoint([clips[n].language or "none", *clips[n].warnings]) for n in rows]
+    leaning = points @ _discriminant(*summaries)[0]
+    unlike = np.lexsort((leaning, marked))[-max(count, round(TELLING_SHARE * len(rows))) :]
+    return positions[unlike[_medoids(points[unlike], count)]].tolist()
+
+
+def _medoids(points: Floats, count: int) -> list[int]:
+    """Greedily, each the point that brings the rest closest to a chosen one."""
+    squares = (points**2).sum(1)
+    distances = np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
+    nearest, chosen = np.full(len(points), np.inf), []
+    for _ in range(min(count, len(points))):
+        costs = np.minimum(nearest, distances).sum(1)
+        costs[chosen] = np.inf
+        chosen.append(best := int(costs.argmin()))
+        nearest = np.minimum(nearest, distances[best])
+    return chosen
