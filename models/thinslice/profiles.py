@@ -4,14 +4,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import chain
+from statistics import NormalDist
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Features
 from thinslice.core.formats import FORMAT, Stored, check_format, check_model
-from thinslice.core.head import EMBEDDING, Head, ScoresOnly, TraitScore, corrected, design
+from thinslice.core.head import (
+    EMBEDDING,
+    NORMAL_QUANTILE,
+    Head,
+    ScoresOnly,
+    TraitScore,
+    corrected,
+    design,
+)
 from thinslice.core.population import Distribution
 from thinslice.core.reading import Reading
 from thinslice.core.traits import BIG_FIVE, TRAITS, Floats
@@ -20,6 +30,9 @@ from thinslice.core.vector import VectorSpace
 NARROWEST = 1e-3  # keeps a clip's weight finite, and small enough to subtract again
 PRIOR_CLIPS = 0.5  # a vector is shrunk as if by this many whole clips of an average person
 OWN_SPEECH = 3.0  # seconds of the person's own speech with which a clip counts beside other voices
+# The standard deviation of one person's scores from clip to clip, in half-widths of those clips.
+OWN_SPREAD = 0.2
+TOLERATED_QUANTILE = NormalDist().inv_cdf(0.9)  # so a tenth of true profiles are widened a little
 
 Exclusion = Literal[
     "no_face",
@@ -61,6 +74,21 @@ def _pool(sums: Floats, shared_error: Floats) -> tuple[Floats, Floats]:
     weight, scores, half_widths = sums
     shared = shared_error * (half_widths / weight) ** 2
     return scores / weight, np.sqrt(shared + (1 - shared_error) / weight)
+
+
+def _disagreement(clips: Sequence["ProfileClip"], sizes: NDArray[np.int_]) -> Floats:
+    """For each person, the variance of their clips' base scores beyond what one person's show.
+
+    It is in squared half-widths, and averaged over the traits, which move together.
+    """
+    scores, half_widths = np.array([(c.scores, c.half_widths) for c in clips]).swapaxes(0, 1)
+    weights, starts = np.maximum(half_widths, NARROWEST) ** -2.0, np.cumsum(sizes) - sizes
+    means = np.add.reduceat(weights * scores, starts) / np.add.reduceat(weights, starts)
+    squares = np.add.reduceat(weights * (scores - means.repeat(sizes, axis=0)) ** 2, starts)
+    freedom = np.maximum(sizes - 1, 1)
+    # Wilson and Hilferty's approximation of a chi-squared quantile, over its degrees of freedom.
+    tolerance = (1 - 2 / (9 * freedom) + TOLERATED_QUANTILE * np.sqrt(2 / (9 * freedom))) ** 3
+    return np.maximum(squares.mean(1) / freedom - tolerance * OWN_SPREAD**2, 0)
 
 
 @dataclass(frozen=True)
@@ -164,6 +192,17 @@ class Profile:
     estimated_clips: int  # how many this head could not score exactly
 
 
+@dataclass(frozen=True)
+class ProfileTable:
+    """Many people's profiles as arrays, with a row for each person."""
+
+    scores: Floats  # x traits
+    half_widths: Floats
+    vectors: Floats
+    other_model_clips: list[int]
+    estimated_clips: list[int]
+
+
 class Basis(IntEnum):
     """What a clip's scores under a head are found from, the best first."""
 
@@ -183,8 +222,8 @@ class Profiler:
 
     def __init__(self, head: Head, bundle: Bundle, domain_clips: Sequence[Features] = ()) -> None:
         check_model(bundle.id, head.model_id, "The head's domain")
-        self.head = head
-        self._fingerprint, self._label_set = head.fingerprint, bundle.manifest.label_set
+        self.head = head.with_labels(bundle)
+        self._fingerprint, self.label_set = head.fingerprint, bundle.manifest.label_set
         self._whole_clip = head.widths(bundle.half_widths)[BIG_FIVE]
         self._weights = (
             np.zeros((EMBEDDING.start, len(TRAITS))) if head.weights is None else head.weights
@@ -205,7 +244,7 @@ class Profiler:
 
     def counts(self, clip: ProfileClip) -> bool:
         """Whether the clip is on this head's scale. Models trained on other labels don't pool."""
-        return clip.label_set in (None, self._label_set)
+        return clip.label_set in (None, self.label_set)
 
     def profile(self, clips: Iterable[ProfileClip]) -> Profile | None:
         """The profile from those of one person's clips that count, or None if none does."""
@@ -213,23 +252,39 @@ class Profiler:
 
     def profiles(self, people: Iterable[Iterable[ProfileClip]]) -> list[Profile | None]:
         """`profile` for each person, at a small part of its cost."""
-        counted = [self._counted(clips) for clips in people]
-        found = iter(self._profiles([clips for clips in counted if clips]) if any(counted) else ())
+        counted = [self.counted(clips) for clips in people]
+        if not (known := [clips for clips in counted if clips]):
+            return [None] * len(counted)
+        table = self.table(known)
+        traits = self.head.describe_many(table.scores, table.half_widths)
+        counts = map(len, known), table.other_model_clips, table.estimated_clips
+        found = map(Profile, traits, table.vectors.tolist(), *counts)
         return [next(found) if clips else None for clips in counted]
 
-    def _counted(self, clips: Iterable[ProfileClip]) -> list[ProfileClip]:
+    def embedding(self, counted: Sequence[ProfileClip]) -> Floats | None:
+        """The mean over those of a person's `counted` clips that kept one of this base model's."""
+        kept = [c.embedding for c in counted if c.embedding and c.model_id == self.head.model_id]
+        return np.mean(kept, axis=0) if kept else None
+
+    def counted(self, clips: Iterable[ProfileClip]) -> list[ProfileClip]:
+        """Those of one person's clips that count, with each file once, by its best record."""
         files: dict[str | int, ProfileClip] = {}
-        for index, clip in enumerate(sorted(filter(self.counts, clips), key=self._basis)):
+        for index, clip in enumerate(sorted(filter(self.counts, clips), key=self._rank)):
             files.setdefault(clip.file or index, clip)
         return list(files.values())
 
-    def _profiles(self, people: Sequence[Sequence[ProfileClip]]) -> list[Profile]:
-        clips, sizes = list(chain(*people)), [len(own) for own in people]
+    def table(self, people: Sequence[Sequence[ProfileClip]]) -> ProfileTable:
+        """From each person's `counted` clips, of which they must have one or more."""
+        clips, sizes = list(chain(*people)), np.array([len(own) for own in people])
         starts = np.cumsum(sizes) - sizes
         bases = np.array([self._basis(clip) for clip in clips])
         terms = _terms(*self._score(clips, bases))
         sums = np.add.reduceat(terms, starts, axis=1)
         means, half_widths = _pool(sums, self.head.shared_error)
+
+        # Clips that disagree may not all show this person, and more of them don't settle which do.
+        doubt = NORMAL_QUANTILE * np.sqrt(_disagreement(clips, sizes))[:, None]
+        half_widths = np.hypot(half_widths, doubt * sums[2] / sums[0])
 
         # One person's embeddings are alike, so what their absence loses doesn't average out.
         blind = (bases == Basis.SCORES) | (bases == Basis.OTHER_MODEL)
@@ -244,8 +299,10 @@ class Profiler:
         other_model = [clip.model_id != self.head.model_id for clip in clips]
         estimated = (bases == Basis.EARLIER_RESULT) | (blind & self._scores_only.lost.any())
         counts = np.add.reduceat([other_model, estimated], starts, axis=1, dtype=int)
-        traits = self.head.describe_many(means, half_widths)
-        return list(map(Profile, traits, vectors.tolist(), sizes, *counts.tolist()))
+        return ProfileTable(means, half_widths, vectors, *counts.tolist())
+
+    def _rank(self, clip: ProfileClip) -> tuple[bool, Basis]:
+        return not (clip.embedding and clip.model_id == self.head.model_id), self._basis(clip)
 
     def _basis(self, clip: ProfileClip) -> Basis:
         if clip.label_set is None:

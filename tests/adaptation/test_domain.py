@@ -64,7 +64,9 @@ def test_ten_clips_close_most_of_a_shift_and_the_intervals_follow(bundle, others
 
 def test_percentiles_follow_the_domain(bundle, others):
     head = next(ten_shot(bundle, lambda rows: SHIFTS["scale"](rows.labels))).head
-    ranks = [t.percentile for i in range(400) for t in head.apply(features(others, i)).values()]
+    ranks = [
+        t.score_percentile for i in range(400) for t in head.apply(features(others, i)).values()
+    ]
     np.testing.assert_allclose(np.percentile(ranks, [10, 50, 90]), [10, 50, 90], atol=8)
 
     rows = make_rows(300, seed=1, centre=2.0)

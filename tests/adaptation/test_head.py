@@ -35,10 +35,7 @@ def test_percentiles_rank_against_the_training_population(bundle, train):
     head = Head.base(bundle)
     for rank in (3.1, 50, 88.9):
         traits = head.describe(np.percentile(train.scores, rank, axis=0), np.zeros(5))
-        assert {trait.percentile for trait in traits.values()} == {round(rank)}
-    low, middle, high = np.percentile(train.scores[:, 0], [20, 50, 80])
-    trait = head.describe(np.full(5, middle), np.full(5, (high - low) / 2))[TRAITS[0]]
-    assert (trait.percentile_low, trait.percentile_high) == pytest.approx((20, 80), abs=2)
+        assert {trait.score_percentile for trait in traits.values()} == {round(rank)}
     ends = head.describe(np.array([0, 1, 0, 1, 0.0]), np.full(5, 0.2))
     assert [(t.percentile, t.low >= 0, t.high <= 1) for t in ends.values()][:2] == [
         (0, True, True),
@@ -86,3 +83,18 @@ def test_importing_loads_nothing_heavy():
         "print(*{'torch', 'sklearn', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_a_score_and_its_interval_are_placed_among_the_labels(bundle, train, recorded):
+    quantiles = np.percentile(train.labels, range(101), axis=0).tolist() if recorded else None
+    calibration = bundle.manifest.calibration.model_copy(update={"label_quantiles": quantiles})
+    manifest = bundle.manifest.model_copy(update={"calibration": calibration})
+    head = Head.base(replace(bundle, manifest=manifest))
+    for row in range(20):
+        trait = head.apply(features(train, row))[TRAITS[0]]
+        ranks = [
+            100 * np.mean(train.labels[:, 0] < x) for x in (trait.low, trait.score, trait.high)
+        ]
+        found = trait.percentile_low, trait.percentile, trait.percentile_high
+        assert found == pytest.approx(ranks, abs=4)

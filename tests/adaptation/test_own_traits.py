@@ -55,7 +55,7 @@ def test_an_own_trait_gets_scores_intervals_and_percentiles(learned, others):
     np.testing.assert_array_equal(scores[:, :5], others.scores)
     assert correlation(head, others, warmth(others)) > 0.8
     assert 0.83 < (np.abs(scores[:, 5] - warmth(others)[:, 0]) <= half_widths[:, 5]).mean() < 0.96
-    ranks = [head.apply(features(others, i))["warm"].percentile for i in range(400)]
+    ranks = [head.apply(features(others, i))["warm"].score_percentile for i in range(400)]
     np.testing.assert_allclose(np.percentile(ranks, [10, 50, 90]), [10, 50, 90], atol=10)
     assert head.estimate(features(others, 0, 1.5))[1][5] == pytest.approx(1.5 * half_widths[0, 5])
 

@@ -69,7 +69,8 @@ def test_scores_alone_are_enough_for_an_offset_or_a_scale(bundle, head, slope):
     profiler = Profiler(later, bundle)
     for own in OWN[:20]:
         found = numbers(profiler.profile(kept(bundle, own, head)).traits)
-        np.testing.assert_allclose(found, rescored(later, own), atol=0.005)
+        again = numbers(profiler.profile(kept(bundle, own, later)).traits)
+        np.testing.assert_allclose(found, again, atol=0.005)
 
 
 @pytest.mark.parametrize("stored", ["now", "first release", "first release, with its clips"])
@@ -84,6 +85,22 @@ def test_without_embeddings_the_interval_widens_by_what_is_lost(bundle, head, do
     profile = profiler.profile(kept(bundle, OWN[0]))
     assert profile.estimated_clips == 3
     assert (np.ptp(numbers(profile.traits), axis=0) > np.ptp(rescored(head, OWN[0]), axis=0)).all()
+
+
+def test_a_strangers_clip_widens_the_interval_and_a_persons_own_narrows_it(bundle):
+    rows, profiler = make_rows(200, clips_each=5, seed=6), Profiler(Head.base(bundle), bundle)
+
+    def width(indices):
+        clips = [ProfileClip.of(features(rows, i), bundle) for i in indices]
+        return np.ptp(numbers(profiler.profile(clips).traits), axis=0).mean()
+
+    own = np.arange(len(rows)).reshape(-1, 5)
+    four, five = (np.array([width(each[:count]) for each in own]) for count in (4, 5))
+    mixed = np.array([width([*each[:4], each[0] - 1]) for each in own])
+    apart = np.abs(rows.scores[own[:, 0] - 1] - rows.scores[own[:, :4]].mean(1)).mean(1) > 0.12
+    assert np.mean(five < four) > 0.85
+    assert apart.sum() > 20
+    assert np.mean((mixed > four)[apart]) > 0.95
 
 
 def test_models_pool_by_their_widths_only_if_they_share_labels(bundle):

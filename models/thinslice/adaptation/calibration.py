@@ -48,7 +48,7 @@ def calibrated_head(
         own_traits=tuple(own_traits),
         scores_only=population.scores_only(weights) if weights.any() or own_traits else None,
         score_covariance=population.score_covariance(weights[:, BIG_FIVE]),
-    )
+    ).with_labels(bundle)
 
 
 def _own_half_width(

@@ -2,21 +2,24 @@
 
 import hashlib
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Features
 from thinslice.core.formats import Array, Stored, check_model
 from thinslice.core.reading import Reading
-from thinslice.core.traits import TRAITS, Floats
+from thinslice.core.traits import COVERAGE, TRAITS, Floats
 
 # The columns of a head's input.
 CONSTANT = 0
 SCORES = slice(1, 1 + len(TRAITS))
 EMBEDDING = slice(SCORES.stop, None)
 MIDDLE = 0.5
+NORMAL_QUANTILE = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 
 
 def design(scores: Floats, embeddings: Floats) -> Floats:
@@ -41,9 +44,11 @@ class TraitScore:
     score: float
     low: float
     high: float
+    # These three place the score and the interval's ends among the population's labels.
     percentile: int
-    percentile_low: int  # of the interval's ends
+    percentile_low: int
     percentile_high: int
+    score_percentile: int  # this places the score among the population's scores, which vary less
 
 
 class ScoresOnly(BaseModel, frozen=True):
@@ -73,6 +78,7 @@ class Head(Stored):
     quantiles: Array  # 101 x traits: percentiles 0 to 100 of the domain's scores
     shared_error: Array
     own_traits: tuple[OwnTrait, ...] = ()
+    label_quantiles: Array | None = None  # as `quantiles`, of its labels. See `with_labels`
     # Heads that release 0.1 stored have neither of these.
     scores_only: ScoresOnly | None = None  # None without weights
     score_covariance: Array | None = None  # of the Big Five; None leaves the base model's
@@ -85,7 +91,22 @@ class Head(Stored):
             stretch=np.ones(len(TRAITS)),
             quantiles=bundle.quantiles,
             shared_error=bundle.shared_error,
-        )
+            label_quantiles=bundle.manifest.calibration.label_quantiles,
+        ).with_labels(bundle)
+
+    def with_labels(self, bundle: Bundle) -> "Head":
+        """The head with `label_quantiles`, which those from before release 0.3 lack.
+
+        Where they were not recorded, a label is taken to be a score plus a normal error.
+        """
+        if self.label_quantiles is not None:
+            return self
+        draws = np.array([NormalDist().inv_cdf(step / 200) for step in range(1, 200, 2)])
+        errors = draws[:, None, None] * self.widths(bundle.half_widths) / NORMAL_QUANTILE
+        labels = np.clip((self.quantiles[:-1] + self.quantiles[1:]) / 2 + errors, 0, 1)
+        ordered = np.sort(labels.reshape(-1, len(self.traits)), axis=0)
+        quantiles = ordered[np.linspace(0, len(ordered) - 1, 101).astype(int)]
+        return self.model_copy(update={"label_quantiles": quantiles})
 
     @property
     def traits(self) -> tuple[str, ...]:
@@ -124,17 +145,26 @@ class Head(Stored):
 
     def describe_many(self, scores: Floats, half_widths: Floats) -> list[dict[str, TraitScore]]:
         """From arrays of clips x traits."""
-        ends = np.clip([scores, scores - half_widths, scores + half_widths], 0, 1)
-        by_trait = [
-            map(TraitScore, *own.tolist(), *_percentiles(own, quantiles))
-            for own, quantiles in zip(np.moveaxis(ends, -1, 0), self.quantiles.T, strict=True)
+        ends, ranks = self.place(scores, half_widths)
+        return [
+            {name: TraitScore(*a, *b) for name, a, b in zip(self.traits, *clip, strict=True)}
+            for clip in zip(ends.tolist(), ranks.tolist(), strict=True)
         ]
-        return [dict(zip(self.traits, row, strict=True)) for row in zip(*by_trait, strict=True)]
+
+    def place(self, scores: Floats, half_widths: Floats) -> tuple[Floats, NDArray[np.int_]]:
+        """For clips x traits, a `TraitScore`'s scores and its percentiles, along a last axis."""
+        ends = np.stack([scores, scores - half_widths, scores + half_widths], -1).clip(0, 1)
+        labels = self.quantiles if self.label_quantiles is None else self.label_quantiles
+        ranks = [
+            np.c_[_percentiles(ends[:, n], labels[:, n]), _percentiles(ends[:, n, 0], own)]
+            for n, own in enumerate(self.quantiles.T)
+        ]
+        return ends, np.stack(ranks, axis=1)
 
 
-def _percentiles(scores: Floats, quantiles: Floats) -> list[list[int]]:
+def _percentiles(scores: Floats, quantiles: Floats) -> NDArray[np.int_]:
     """Halfway through any run of equal quantiles, which clipped or constant scores produce."""
     scores, quantiles = scores.round(12), quantiles.round(12)
     first, past = quantiles.searchsorted(scores), quantiles.searchsorted(scores, "right")
     between = np.interp(scores, quantiles, np.arange(len(quantiles)))
-    return np.where(past > first, (first + past - 1) / 2, between).round().astype(int).tolist()
+    return np.where(past > first, (first + past - 1) / 2, between).round().astype(int)

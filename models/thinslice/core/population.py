@@ -1,16 +1,14 @@
 """How a head's inputs are spread over a population of clips, and what a head makes of that."""
 
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 
 from thinslice.core.bundle import Bundle
-from thinslice.core.head import CONSTANT, EMBEDDING, SCORES, ScoresOnly, design
-from thinslice.core.traits import COVERAGE, TRAITS, Floats
+from thinslice.core.head import CONSTANT, EMBEDDING, NORMAL_QUANTILE, SCORES, ScoresOnly, design
+from thinslice.core.traits import TRAITS, Floats
 
-NORMAL_QUANTILE = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 PRIOR_PEOPLE = 10.0  # a domain's own covariance counts for half at this many people
 SCORE_NOISE = 0.01  # base models don't agree on differences between traits finer than this
 # For a model that recorded no covariance: one overall impression, and a power-law spectrum.
