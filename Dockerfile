@@ -32,7 +32,20 @@ FROM build AS build-api
 COPY . .
 RUN python scripts/install.py --api
 
+# Debian's SQLite has the WAL-reset bug, which can corrupt a database. 3.51.3 fixed it.
+FROM python:3.11-bookworm AS sqlite
+WORKDIR /src
+ADD --checksum=sha256:81f5be397049b0cae1b167f2225af7646fc0f82e4a9b3c48c9ea3a533e21d77a \
+    https://www.sqlite.org/2026/sqlite-autoconf-3510300.tar.gz sqlite.tar.gz
+RUN tar -xzf sqlite.tar.gz --strip-components=1 \
+    && ./configure --prefix=/opt/sqlite --disable-static --disable-readline \
+    && make -j2 && make install
+
 FROM base AS run
+COPY --from=sqlite /opt/sqlite/lib /opt/sqlite/lib
+# The name sorts first, so that the loader prefers this library. The build fails if it doesn't.
+RUN echo /opt/sqlite/lib > /etc/ld.so.conf.d/00-sqlite.conf && ldconfig \
+    && python -c "import sqlite3; assert sqlite3.sqlite_version_info >= (3, 51, 3)"
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data thinslice \
     && install -d -o thinslice -g thinslice -m 700 /data
 ENV THINSLICE_HOST=0.0.0.0 \

@@ -6,17 +6,16 @@ x-settings: &settings
   THINSLICE_DATABASE_URL: postgresql://thinslice@database/thinslice
   PGPASSWORD: &database-password ${DATABASE_PASSWORD:?make the secrets as in docs/containers.md}
   THINSLICE_STORAGE_URL: s3://thinslice/videos
-  AWS_ENDPOINT_URL: http://storage:8080
-  AWS_DEFAULT_REGION: us-east-1
-  AWS_ACCESS_KEY_ID: thinslice
-  AWS_SECRET_ACCESS_KEY: ${STORAGE_SECRET:?make the secrets as in docs/containers.md}
+  THINSLICE_STORAGE_ENDPOINT: http://storage:8080
+  THINSLICE_STORAGE_KEY_ID: thinslice
+  THINSLICE_STORAGE_SECRET: ${STORAGE_SECRET:?make the secrets as in docs/containers.md}
 
 x-thinslice: &thinslice
   build:
     context: .
     target: cpu
   environment: *settings
-  env_file: .env # any other THINSLICE_* setting
+  env_file: .env # any other THINSLICE_* setting, and AWS_* for s3:// sources
   volumes: [data:/data]
   depends_on:
     database: { condition: service_healthy }
@@ -57,6 +56,8 @@ services:
 
   database:
     image: postgres:17
+    # Each process may hold 25 connections, so this serves the API and 18 workers.
+    command: [postgres, -c, max_connections=500]
     environment:
       POSTGRES_USER: thinslice
       POSTGRES_PASSWORD: *database-password

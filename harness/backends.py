@@ -45,20 +45,21 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, programs=None, options="-N 200"):
+        self._programs, self._options = programs or postgres_folder(), options
         self._folder, self._port = tempfile.mkdtemp(), free_port()
         self._user = "nobody" if os.geteuid() == 0 else None  # it won't run as root
         if self._user:
             shutil.chown(self._folder, self._user)
 
     def _run(self, program, *arguments):
-        command = [postgres_folder() / program, "-D", self._folder, *arguments]
+        command = [self._programs / program, "-D", self._folder, *arguments]
         subprocess.run(
             command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
         )
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -N 200"
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} {self._options}"
         self._run("pg_ctl", "-o", options, "-l", f"{self._folder}/log", "-w", "start")
 
     def stop(self, mode="fast"):
@@ -79,7 +80,7 @@ class Postgres:
 
     def dump(self, url):
         """A database as plain SQL statements."""
-        command = [postgres_folder() / "pg_dump", "--inserts", "--no-owner", url]
+        command = [self._programs / "pg_dump", "--inserts", "--no-owner", url]
         lines = subprocess.check_output(command, text=True).splitlines(keepends=True)
         return "".join(line for line in lines if not line.startswith(("--", "\\")))
 
@@ -163,7 +164,16 @@ def unmounted(folder):
 def s3_server():
     port = free_port()
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    with running(command, port):
+        yield S3(port)
+
+
+@contextmanager
+def running(command, port, **options):
+    """A server's process, once it listens on this port."""
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    )
 
     def listening():
         with socket.socket() as probe:
@@ -171,7 +181,7 @@ def s3_server():
 
     try:
         until(listening)
-        yield S3(port)
+        yield process
     finally:
         process.kill()
         process.wait()

@@ -54,7 +54,8 @@ def require_sources_apart(settings: Settings) -> None:
     loses its locks when anything else in the process opens and closes that file.
     """
     own = [str(settings.data_dir / name) for name in (FILES, SPOOL, RUN)]
-    own += [settings.storage_url] if settings.storage_url else []
+    if settings.storage_url and not settings.storage_endpoint:  # or else it is another server's
+        own.append(settings.storage_url)
     for allowed in settings.sources:
         for place in own:
             one, other = _as_folder(allowed), _as_folder(place)

@@ -53,6 +53,12 @@ class Settings(BaseSettings):
     """`postgresql://user:password@host/database`, in place of SQLite in the data folder."""
     storage_url: str | None = None
     """`s3://bucket/prefix` or a shared folder, in place of the data folder's `files`."""
+    storage_endpoint: str | None = None
+    """The URL of that bucket's server, if it isn't the one that the `AWS_` variables name."""
+    storage_key_id: str | None = None
+    """The access key's id for that bucket, in place of `AWS_ACCESS_KEY_ID`."""
+    storage_secret: SecretStr | None = None
+    """The secret of that access key."""
     sources: Annotated[list[str], NoDecode] = []
     """`s3://`, `file://` or `https://` folders that requests may name, separated by commas."""
     source_wait_seconds: float = Field(86_400.0, ge=0)

@@ -27,6 +27,8 @@ MARKER = "thinslice-storage"
 PATIENCE_SECONDS = 10.0
 LEAST_BYTES_A_SECOND = 1_000_000
 LISTING_SECONDS = 120.0
+# Up to this size, a video is streamed in one request. rclone holds an upload in parts in memory.
+WHOLE_BYTES = 1 << 30
 PART_BYTES = 8 << 20
 S3_CONFIG = {
     "connect_timeout": 3,
@@ -37,7 +39,7 @@ S3_CONFIG = {
 }
 S3_OPTIONS = {
     "max_concurrency": 1,  # with PART_BYTES, bounds the memory of a transfer
-    "config_kwargs": S3_CONFIG | {"retries": {"max_attempts": 1}},
+    "config_kwargs": S3_CONFIG | {"retries": {"max_attempts": 2}},
 }
 
 
@@ -50,14 +52,17 @@ def _sync(path: Path) -> None:
 
 
 class Storage:
-    def __init__(self, url: str, installation: str, spool: Path) -> None:
-        """Keep files under the database's own id, so that no other database's sweep finds them."""
+    def __init__(self, url: str, installation: str, spool: Path, **s3_account: str | None) -> None:
+        """Keep files under the database's own id, so that no other database's sweep finds them.
+
+        The `AWS_` variables fill in whichever of `endpoint_url`, `key` and `secret` is not given.
+        """
         self.trouble: str | None = None  # why it can't be used at the moment
         self._spool, self._is_s3 = spool, url.startswith("s3://")
         self._threads = ThreadPoolExecutor(64, "storage")
         self._failed: Callable[[], object] | None = None  # tries again what last went wrong
         try:
-            options = S3_OPTIONS if self._is_s3 else {}
+            options = S3_OPTIONS | s3_account if self._is_s3 else {}
             self._fs, root = url_to_fs(url, use_listings_cache=False, **options)
         except ImportError as error:
             detail = f"{error}. For S3, install thinslice with its `s3` extra."
@@ -65,7 +70,7 @@ class Storage:
         self._root = f"{root.rstrip('/')}/{installation}"
         self._marker = f"{self._root}/{MARKER}"
         if self._is_s3:
-            self._fs.retries = 2
+            self._fs.retries = 1  # botocore repeats a request instead, as it rewinds the file
             self._bucket, _, self._prefix = self._root.partition("/")
 
     def _call(self, action: Callable[[], T], seconds: float = PATIENCE_SECONDS) -> T:
@@ -140,8 +145,12 @@ class Storage:
             raise
 
     def _put(self, spooled: Path, target: str) -> None:
-        if self._is_s3:
+        if self._is_s3 and spooled.stat().st_size > WHOLE_BYTES:
             self._fs.put_file(str(spooled), target, chunksize=PART_BYTES)
+        elif self._is_s3:
+            with spooled.open("rb") as file:
+                key = target.partition("/")[2]
+                self._fs.call_s3("put_object", Bucket=self._bucket, Key=key, Body=file)
         else:
             shutil.move(spooled, target)
             _sync(Path(target))

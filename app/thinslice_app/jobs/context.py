@@ -26,6 +26,13 @@ class Context:
     def open(cls, settings: Settings, workspace: Workspace) -> "Context":
         db = Database(database_url(settings))
         url = settings.storage_url or str(settings.data_dir / FILES)
-        storage = Storage(url, migrate(db), workspace.spool)
+        storage = Storage(
+            url,
+            migrate(db),
+            workspace.spool,
+            endpoint_url=settings.storage_endpoint,
+            key=settings.storage_key_id,
+            secret=secret.get_secret_value() if (secret := settings.storage_secret) else None,
+        )
         sources, signals = Downloader(settings, workspace.spool), Signals(db)
         return cls(settings, workspace, db, storage, sources, signals, Engine(db, signals))
