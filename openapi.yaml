@@ -348,16 +348,6 @@ paths:
       description: The newest first.
       operationId: list_predictions
       parameters:
-      - name: include
-        in: query
-        required: false
-        schema:
-          type: array
-          items:
-            $ref: '#/components/schemas/Include'
-          description: Repeat it, or separate names with commas.
-          title: Include
-        description: Repeat it, or separate names with commas.
       - name: domain
         in: query
         required: false
@@ -387,6 +377,16 @@ paths:
           description: The last page's `next_cursor`.
           title: Cursor
         description: The last page's `next_cursor`.
+      - name: include
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/Include'
+          description: Repeat it, or separate names with commas.
+          title: Include
+        description: Repeat it, or separate names with commas.
       - name: subject
         in: query
         required: false
@@ -667,16 +667,6 @@ paths:
       description: Stream the whole list.
       operationId: export_predictions
       parameters:
-      - name: include
-        in: query
-        required: false
-        schema:
-          type: array
-          items:
-            $ref: '#/components/schemas/Include'
-          description: Repeat it, or separate names with commas.
-          title: Include
-        description: Repeat it, or separate names with commas.
       - name: domain
         in: query
         required: false
@@ -697,6 +687,16 @@ paths:
           type: string
           default: jsonl
           title: Format
+      - name: include
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/Include'
+          description: Repeat it, or separate names with commas.
+          title: Include
+        description: Repeat it, or separate names with commas.
       - name: subject
         in: query
         required: false
@@ -1091,6 +1091,138 @@ paths:
       security:
       - key:
         - erase
+      - {}
+  /v1/drift:
+    get:
+      tags:
+      - predictions
+      summary: Get Drift
+      description: How recent clips differ from earlier ones, and from those that were fitted on.
+      operationId: get_drift
+      parameters:
+      - name: domain
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 64
+            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+          - type: 'null'
+          title: Domain
+      - name: since
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: When the recent clips begin. By default they are the newest 200.
+          title: Since
+        description: When the recent clips begin. By default they are the newest 200.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drift'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+        '404':
+          description: There is no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '409':
+          description: The request conflicts with the current state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem409'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+      security:
+      - key:
+        - read
       - {}
   /v1/domains/{name}/clips/{filename}:
     get:
@@ -5732,6 +5864,7 @@ components:
             contributions: null
             alignment: null
             segments: null
+            embedding: null
             measures: null
             created_at: '2027-01-04T09:30:00Z'
             finished_at: null
@@ -5934,6 +6067,31 @@ components:
       - suspect
       title: ClipError
       description: One labelled clip, scored by a fit that left its person out. Each map is by trait.
+    ClipToLabel:
+      properties:
+        prediction:
+          type: string
+          title: Prediction
+        filename:
+          type: string
+          title: Filename
+        reference:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reference
+        subject:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Subject
+      type: object
+      required:
+      - prediction
+      - filename
+      - reference
+      - subject
+      title: ClipToLabel
     ColumnUse:
       properties:
         heading:
@@ -5994,6 +6152,46 @@ components:
       - heading
       title: ColumnUse
       description: What a column became, or in a long table one of the names in its trait column.
+    Comparison:
+      properties:
+        clips:
+          type: integer
+          title: Clips
+          description: How many the reference has.
+        drifted:
+          type: boolean
+          title: Drifted
+          description: Whether any of the parts below has.
+        scores:
+          additionalProperties:
+            $ref: '#/components/schemas/ScoreShift'
+          type: object
+          title: Scores
+        embedding:
+          anyOf:
+          - $ref: '#/components/schemas/EmbeddingShift'
+          - type: 'null'
+          description: Null if too few embeddings were kept.
+        languages:
+          items:
+            $ref: '#/components/schemas/ShareShift'
+          type: array
+          title: Languages
+          description: Empty if the reference records none.
+        warnings:
+          items:
+            $ref: '#/components/schemas/ShareShift'
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - clips
+      - drifted
+      - scores
+      - embedding
+      - languages
+      - warnings
+      title: Comparison
     Comparisons:
       properties:
         count:
@@ -6532,6 +6730,58 @@ components:
       - raters
       - split
       title: DomainVideo
+    Drift:
+      properties:
+        model:
+          $ref: '#/components/schemas/thinslice_app__predictions__heads__ProfileModel'
+        all_clips:
+          type: boolean
+          title: All Clips
+          description: False if it covers only clips posted to the domain.
+        drifted:
+          type: boolean
+          title: Drifted
+          description: By `earlier`, or by `fitted` where that is null.
+        label_clips:
+          type: boolean
+          title: Label Clips
+          description: Whether it is worth labelling some recent clips.
+        advice:
+          type: string
+          title: Advice
+        suggestions:
+          items:
+            $ref: '#/components/schemas/ClipToLabel'
+          type: array
+          title: Suggestions
+          description: The recent clips to start with.
+        recent_period:
+          $ref: '#/components/schemas/Period'
+        earlier_period:
+          $ref: '#/components/schemas/Period'
+        earlier:
+          anyOf:
+          - $ref: '#/components/schemas/Comparison'
+          - type: 'null'
+          description: With the clips before the recent ones. Null if either are fewer than 20.
+        fitted:
+          anyOf:
+          - $ref: '#/components/schemas/Comparison'
+          - type: 'null'
+          description: With the clips of the domain's active version, or else those of the model.
+      type: object
+      required:
+      - model
+      - all_clips
+      - drifted
+      - label_clips
+      - advice
+      - suggestions
+      - recent_period
+      - earlier_period
+      - earlier
+      - fitted
+      title: Drift
     EditedDomain:
       properties:
         clips:
@@ -6838,6 +7088,24 @@ components:
           notes: []
           problems: []
           proposal: null
+    EmbeddingShift:
+      properties:
+        distance:
+          type: number
+          title: Distance
+          description: Mahalanobis distance between the means, less what chance would give.
+        p_value:
+          type: number
+          title: P Value
+        drifted:
+          type: boolean
+          title: Drifted
+      type: object
+      required:
+      - distance
+      - p_value
+      - drifted
+      title: EmbeddingShift
     Erasures:
       properties:
         subjects:
@@ -6973,6 +7241,7 @@ components:
       enum:
       - alignment
       - contributions
+      - embedding
       - measures
       - segments
       title: Include
@@ -7362,6 +7631,7 @@ components:
               percentile: 73
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             conscientiousness:
               score: 0.58
               low: 0.41
@@ -7369,6 +7639,7 @@ components:
               percentile: 69
               percentile_low: 8
               percentile_high: 98
+              score_percentile: null
             extraversion:
               score: 0.55
               low: 0.38
@@ -7376,6 +7647,7 @@ components:
               percentile: 76
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             agreeableness:
               score: 0.6
               low: 0.43
@@ -7383,6 +7655,7 @@ components:
               percentile: 72
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             neuroticism:
               score: 0.41
               low: 0.24
@@ -7390,6 +7663,7 @@ components:
               percentile: 25
               percentile_low: 3
               percentile_high: 93
+              score_percentile: null
           vector:
           - 0.31
           - 0.08
@@ -7788,6 +8062,30 @@ components:
       - summary
       title: OwnTraitResult
       description: What became of a trait that the domain declared. Its figures are in `errors`.
+    Period:
+      properties:
+        clips:
+          type: integer
+          title: Clips
+          description: 'How many were compared: one for each subject, and each file.'
+        start:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Start
+        end:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: End
+      type: object
+      required:
+      - clips
+      - start
+      - end
+      title: Period
     Prediction:
       properties:
         id:
@@ -7886,6 +8184,15 @@ components:
           - type: 'null'
           title: Segments
           description: With `include=segments`.
+        embedding:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Embedding
+          description: 'With `include=embedding`, if it was kept: the base model''s vector for the clip.
+            It reveals how the person looks and sounds.'
         measures:
           anyOf:
           - items:
@@ -7934,6 +8241,7 @@ components:
             percentile: 73
             percentile_low: 9
             percentile_high: 99
+            score_percentile: null
           conscientiousness:
             score: 0.58
             low: 0.41
@@ -7941,6 +8249,7 @@ components:
             percentile: 69
             percentile_low: 8
             percentile_high: 98
+            score_percentile: null
           extraversion:
             score: 0.55
             low: 0.38
@@ -7948,6 +8257,7 @@ components:
             percentile: 76
             percentile_low: 9
             percentile_high: 99
+            score_percentile: null
           agreeableness:
             score: 0.6
             low: 0.43
@@ -7955,6 +8265,7 @@ components:
             percentile: 72
             percentile_low: 9
             percentile_high: 99
+            score_percentile: null
           neuroticism:
             score: 0.41
             low: 0.24
@@ -7962,6 +8273,7 @@ components:
             percentile: 25
             percentile_low: 3
             percentile_high: 93
+            score_percentile: null
         modalities:
           face:
             used: true
@@ -7992,6 +8304,7 @@ components:
         contributions: null
         alignment: null
         segments: null
+        embedding: null
         measures: null
         created_at: '2027-01-04T09:30:00Z'
         finished_at: '2027-01-04T09:30:01.250000Z'
@@ -8056,6 +8369,7 @@ components:
               percentile: 73
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             conscientiousness:
               score: 0.58
               low: 0.41
@@ -8063,6 +8377,7 @@ components:
               percentile: 69
               percentile_low: 8
               percentile_high: 98
+              score_percentile: null
             extraversion:
               score: 0.55
               low: 0.38
@@ -8070,6 +8385,7 @@ components:
               percentile: 76
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             agreeableness:
               score: 0.6
               low: 0.43
@@ -8077,6 +8393,7 @@ components:
               percentile: 72
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             neuroticism:
               score: 0.41
               low: 0.24
@@ -8084,6 +8401,7 @@ components:
               percentile: 25
               percentile_low: 3
               percentile_high: 93
+              score_percentile: null
           modalities:
             face:
               used: true
@@ -8114,6 +8432,7 @@ components:
           contributions: null
           alignment: null
           segments: null
+          embedding: null
           measures: null
           created_at: '2027-01-04T09:30:00Z'
           finished_at: '2027-01-04T09:30:01.250000Z'
@@ -8288,7 +8607,7 @@ components:
     Profile:
       properties:
         model:
-          $ref: '#/components/schemas/ProfileModel'
+          $ref: '#/components/schemas/thinslice_app__subjects__schemas__ProfileModel'
         current:
           type: boolean
           title: Current
@@ -8340,28 +8659,6 @@ components:
       - never
       title: ProfileChoice
       description: 'Whether a clip counts toward its subject''s profile. `auto`: if it shows one person.'
-    ProfileModel:
-      properties:
-        id:
-          type: string
-          title: Id
-        domain:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Domain
-        version:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          title: Version
-      type: object
-      required:
-      - id
-      - domain
-      - version
-      title: ProfileModel
-      description: The base model and the domain's version that the profile is given on.
     ProfileReason:
       properties:
         code:
@@ -8654,6 +8951,42 @@ components:
       - adapt
       - erase
       title: Scope
+    ScoreShift:
+      properties:
+        recent:
+          type: number
+          title: Recent
+          description: The mean of the base model's scores.
+        reference:
+          type: number
+          title: Reference
+        recent_deviation:
+          type: number
+          title: Recent Deviation
+          description: Their standard deviation.
+        reference_deviation:
+          type: number
+          title: Reference Deviation
+        shift:
+          type: number
+          title: Shift
+          description: The change of the mean, in standard deviations.
+        p_value:
+          type: number
+          title: P Value
+        drifted:
+          type: boolean
+          title: Drifted
+      type: object
+      required:
+      - recent
+      - reference
+      - recent_deviation
+      - reference_deviation
+      - shift
+      - p_value
+      - drifted
+      title: ScoreShift
     ScoredVideo:
       properties:
         filename:
@@ -8799,6 +9132,32 @@ components:
       - name
       - reason
       title: SetAside
+    ShareShift:
+      properties:
+        name:
+          type: string
+          title: Name
+        recent:
+          type: number
+          title: Recent
+          description: The share of clips that have it.
+        reference:
+          type: number
+          title: Reference
+        p_value:
+          type: number
+          title: P Value
+        drifted:
+          type: boolean
+          title: Drifted
+      type: object
+      required:
+      - name
+      - recent
+      - reference
+      - p_value
+      - drifted
+      title: ShareShift
     ShiftTests:
       properties:
         detected:
@@ -8936,7 +9295,7 @@ components:
     Subject:
       properties:
         model:
-          $ref: '#/components/schemas/ProfileModel'
+          $ref: '#/components/schemas/thinslice_app__subjects__schemas__ProfileModel'
         current:
           type: boolean
           title: Current
@@ -9015,6 +9374,7 @@ components:
             percentile: 73
             percentile_low: 9
             percentile_high: 99
+            score_percentile: null
           conscientiousness:
             score: 0.58
             low: 0.41
@@ -9022,6 +9382,7 @@ components:
             percentile: 69
             percentile_low: 8
             percentile_high: 98
+            score_percentile: null
           extraversion:
             score: 0.55
             low: 0.38
@@ -9029,6 +9390,7 @@ components:
             percentile: 76
             percentile_low: 9
             percentile_high: 99
+            score_percentile: null
           agreeableness:
             score: 0.6
             low: 0.43
@@ -9036,6 +9398,7 @@ components:
             percentile: 72
             percentile_low: 9
             percentile_high: 99
+            score_percentile: null
           neuroticism:
             score: 0.41
             low: 0.24
@@ -9043,6 +9406,7 @@ components:
             percentile: 25
             percentile_low: 3
             percentile_high: 93
+            score_percentile: null
         vector:
         - 0.31
         - 0.08
@@ -9090,6 +9454,7 @@ components:
               percentile: 73
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             conscientiousness:
               score: 0.58
               low: 0.41
@@ -9097,6 +9462,7 @@ components:
               percentile: 69
               percentile_low: 8
               percentile_high: 98
+              score_percentile: null
             extraversion:
               score: 0.55
               low: 0.38
@@ -9104,6 +9470,7 @@ components:
               percentile: 76
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             agreeableness:
               score: 0.6
               low: 0.43
@@ -9111,6 +9478,7 @@ components:
               percentile: 72
               percentile_low: 9
               percentile_high: 99
+              score_percentile: null
             neuroticism:
               score: 0.41
               low: 0.24
@@ -9118,6 +9486,7 @@ components:
               percentile: 25
               percentile_low: 3
               percentile_high: 93
+              score_percentile: null
           vector:
           - 0.31
           - 0.08
@@ -9270,7 +9639,7 @@ components:
         percentile:
           type: integer
           title: Percentile
-          description: Against the training population, or the domain's.
+          description: Of `score`, among the labels of the training clips or of the domain's.
         percentile_low:
           anyOf:
           - type: integer
@@ -9282,6 +9651,13 @@ components:
           - type: integer
           - type: 'null'
           title: Percentile High
+        score_percentile:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Score Percentile
+          description: Of `score`, among the same clips' scores, which vary less than labels. Null in
+            results from before release 0.3, whose `percentile` means this.
       type: object
       required:
       - score
@@ -9825,6 +10201,50 @@ components:
       - end
       - box
       title: Word
+    thinslice_app__predictions__heads__ProfileModel:
+      properties:
+        id:
+          type: string
+          title: Id
+        domain:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Domain
+        version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Version
+      type: object
+      required:
+      - id
+      - domain
+      - version
+      title: ProfileModel
+      description: The base model and the domain's version that the scores are given on.
+    thinslice_app__subjects__schemas__ProfileModel:
+      properties:
+        id:
+          type: string
+          title: Id
+        domain:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Domain
+        version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Version
+      type: object
+      required:
+      - id
+      - domain
+      - version
+      title: ProfileModel
+      description: The base model and the domain's version that the profile is given on.
   securitySchemes:
     key:
       type: http

@@ -17,6 +17,7 @@ from thinslice_app.infra.logs import log
 from thinslice_app.infra.settings import Settings
 from thinslice_app.jobs import finisher, videos
 from thinslice_app.jobs.context import Context
+from thinslice_app.models import fleet
 from thinslice_app.models.process import ModelProcess
 from thinslice_app.models.reader import Reader
 from thinslice_app.models.scorer import Prober
@@ -37,6 +38,8 @@ class Process:
     ) -> None:
         self._ctx = ctx = Context.open(settings, workspace)
         self._listener, self._model = listener, model
+        if model:
+            fleet.refuse_accidental_switch(ctx)
         videos.adopt_storage(ctx, may_move=api)
         videos.watch_storage(ctx)
         if api and ctx.db.is_sqlite:  # this is the only API, and it has taken no upload yet

@@ -20,6 +20,7 @@ from thinslice_client.models import (
     BatchItem,
     BatchOutcome,
     BatchResult,
+    Drift,
     Prediction,
     PredictionPage,
     ProblemDetails,
@@ -173,6 +174,13 @@ class Predictions(Session):
         if export:
             return self._lines(Prediction, f"{PATH}:export", **query)
         return self._pages(PredictionPage, PATH, limit=page_size, **query)
+
+    @operation
+    def get_drift(
+        self, *, domain: str | None = None, since: datetime | None = None
+    ) -> Steps[Drift]:
+        """How recent clips differ from earlier ones, and whether to label some."""
+        return self._get(Drift, "/v1/drift", domain=domain, since=since)
 
     @operation
     def delete_prediction(self, id: str, *, timeout: float | None = None) -> Steps[None]:

@@ -129,6 +129,13 @@ class ClipError(WireModel):
     """Whether that label is so far off that it may be a mistake."""
 
 
+class ClipToLabel(WireModel):
+    prediction: str
+    filename: str
+    reference: str | None
+    subject: str | None
+
+
 class ColumnUse(WireModel):
     """What a column became, or in a long table one of the names in its trait column."""
 
@@ -184,6 +191,14 @@ class Deletion(WireModel):
     id: str
     status: str
     """Such as `pending`, `done`."""
+
+
+class EmbeddingShift(WireModel):
+    distance: float
+    """Mahalanobis distance between the means, less what chance would give."""
+
+    p_value: float
+    drifted: bool
 
 
 class Erasures(WireModel):
@@ -393,6 +408,14 @@ class OutlyingRater(WireModel):
     correlation_among_others: float
 
 
+class Period(WireModel):
+    clips: int
+    """How many were compared: one for each subject, and each file."""
+
+    start: AwareDatetime | None
+    end: AwareDatetime | None
+
+
 class ProblemDetails(WireModel):
     """RFC 9457 problem details."""
 
@@ -406,14 +429,6 @@ class ProblemDetails(WireModel):
     """What went wrong, and what to do about it."""
 
     errors: list[Fault] = Field(default=[], validate_default=True)
-
-
-class ProfileModel(WireModel):
-    """The base model and the domain's version that the profile is given on."""
-
-    id: str
-    domain: str | None
-    version: int | None
 
 
 class ProfileReason(WireModel):
@@ -451,6 +466,22 @@ class Readiness(WireModel):
     key_required: bool
 
 
+class ScoreShift(WireModel):
+    recent: float
+    """The mean of the base model's scores."""
+
+    reference: float
+    recent_deviation: float
+    """Their standard deviation."""
+
+    reference_deviation: float
+    shift: float
+    """The change of the mean, in standard deviations."""
+
+    p_value: float
+    drifted: bool
+
+
 class ServiceLimits(WireModel):
     max_upload_bytes: int
     max_seconds: float
@@ -468,6 +499,16 @@ class ServiceLimits(WireModel):
 class SetAside(WireModel):
     name: str
     reason: str
+
+
+class ShareShift(WireModel):
+    name: str
+    recent: float
+    """The share of clips that have it."""
+
+    reference: float
+    p_value: float
+    drifted: bool
 
 
 class ShiftTests(WireModel):
@@ -561,12 +602,14 @@ class Trait(WireModel):
 
     high: float
     percentile: int
-    """Against the training population, or the domain's."""
+    """Of `score`, among the labels of the training clips or of the domain's."""
 
     percentile_low: int | None = None
     """The percentile of `low`. Null in results from release 0.1."""
 
     percentile_high: int | None = None
+    score_percentile: int | None = None
+    """Of `score`, among the same clips' scores, which vary less than labels. Null in results from before release 0.3, whose `percentile` means this."""
 
 
 class TraitAgreement(WireModel):
@@ -674,6 +717,22 @@ class Word(WireModel):
     box: list[float] | None
 
 
+class ThinsliceAppPredictionsHeadsProfileModel(WireModel):
+    """The base model and the domain's version that the scores are given on."""
+
+    id: str
+    domain: str | None
+    version: int | None
+
+
+class ThinsliceAppSubjectsSchemasProfileModel(WireModel):
+    """The base model and the domain's version that the profile is given on."""
+
+    id: str
+    domain: str | None
+    version: int | None
+
+
 class Agreement(WireModel):
     """Raters' agreement. Correlations are null where there is too little to measure them on."""
 
@@ -709,6 +768,23 @@ class Batch(WireModel):
     """Score clips of people who were erased. Without it they get `subject_erased`."""
 
 
+class Comparison(WireModel):
+    clips: int
+    """How many the reference has."""
+
+    drifted: bool
+    """Whether any of the parts below has."""
+
+    scores: dict[str, ScoreShift]
+    embedding: EmbeddingShift | None
+    """Null if too few embeddings were kept."""
+
+    languages: list[ShareShift]
+    """Empty if the reference records none."""
+
+    warnings: list[ShareShift]
+
+
 class Contributions(WireModel):
     """The base model's scores minus its scores without each modality. Null for an unused one."""
 
@@ -729,6 +805,30 @@ class DomainVideo(WireModel):
 
     split: str | None
     """`test` if it is held out of the fit."""
+
+
+class Drift(WireModel):
+    model: ThinsliceAppPredictionsHeadsProfileModel
+    all_clips: bool
+    """False if it covers only clips posted to the domain."""
+
+    drifted: bool
+    """By `earlier`, or by `fitted` where that is null."""
+
+    label_clips: bool
+    """Whether it is worth labelling some recent clips."""
+
+    advice: str
+    suggestions: list[ClipToLabel]
+    """The recent clips to start with."""
+
+    recent_period: Period
+    earlier_period: Period
+    earlier: Comparison | None
+    """With the clips before the recent ones. Null if either are fewer than 20."""
+
+    fitted: Comparison | None
+    """With the clips of the domain's active version, or else those of the model."""
 
 
 class Holdout(WireModel):
@@ -808,7 +908,7 @@ class OwnTraitResult(WireModel):
 
 
 class Profile(WireModel):
-    model: ProfileModel
+    model: ThinsliceAppSubjectsSchemasProfileModel
     current: bool
     """Whether that is the active base model and version."""
 
@@ -899,7 +999,7 @@ class Speaker(WireModel):
 class Subject(WireModel):
     """A person's profile over all their counted clips, whichever domain those were posted to."""
 
-    model: ProfileModel
+    model: ThinsliceAppSubjectsSchemasProfileModel
     current: bool
     """Whether that is the active base model and version."""
 
@@ -990,6 +1090,9 @@ class Prediction(WireModel):
 
     segments: list[Segment] | None = None
     """With `include=segments`."""
+
+    embedding: list[float] | None = None
+    """With `include=embedding`, if it was kept: the base model's vector for the clip. It reveals how the person looks and sounds."""
 
     measures: list[Measures] | None = None
     """With `include=measures`."""

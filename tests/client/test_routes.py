@@ -10,7 +10,7 @@ from harness.server import SHIFT, shots, table, unique
 import thinslice_client as api
 
 AREAS = {
-    "predictions": ("/v1/predictions",),
+    "predictions": ("/v1/predictions", "/v1/drift"),
     "subjects": ("/v1/subjects", "/v1/erasures", "/v1/changes"),
     "domains": ("/v1/domains", "/v1/labels"),
     "service": (
@@ -62,6 +62,7 @@ def test_predictions(client, untried, bucket, tmp_path):
     with pytest.raises(api.Refused) as raised:
         client.predict(("a.mp4", b"A letter."))
     assert (raised.value.status, raised.value.code) == (422, "not_a_video")
+    assert client.get_drift().advice
     assert not untried(client, *AREAS["predictions"])
 
 

@@ -8,7 +8,7 @@ import sys
 
 import openpyxl
 import pytest
-from harness.cheap import PEOPLE, CheapScorer, clip
+from harness.cheap import PEOPLE, CheapScorer, clip, make_model
 from harness.server import ROOT, environment, scores_of, shots, unique, until
 from pyarrow import parquet
 from typer.testing import CliRunner
@@ -129,7 +129,7 @@ def test_a_server_scores_nothing_twice_after_a_kill(predict, tmp_path, on_sqlite
         finally:
             killed.kill()
     gate.touch()
-    assert "another model or domain" in predict(*arguments).stderr
+    assert "another domain" in predict(*arguments).stderr
     assert predict(*arguments, "--domain", domain).exit_code == 0
     stored = on_sqlite.get("/v1/predictions", subject=subject)["items"]
     assert sorted((row["id"], row["reference"], row["domain"]) for row in rows_of(out)) == sorted(
@@ -223,6 +223,23 @@ def test_an_output_is_a_manifest_again_and_one_of_the_last_release_resumes(predi
             writer.writerow(row | {name: as_released(from_text(row[name])) for name in names})
     assert "0 scored" in predict("--manifest", "m.jsonl", "--out", out).stderr
     assert rows_of(out) == rows
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
+def test_the_same_backfill_moves_an_output_to_a_new_model(predict, tmp_path, name):
+    second, out = make_model(tmp_path / "second", "second"), tmp_path / name
+    for person in range(3):
+        (tmp_path / f"clips/{person}.mp4").write_bytes(clip(person))
+    predict("clips", "--out", name)
+    partly = predict("clips/0.mp4", "--out", name, "--model", second, "--include", "embedding")
+    assert "2 of its rows are still from the model first" in partly.stderr
+    for _ in range(2):
+        predict("clips", "--out", name, "--model", second, "--include", "embedding")
+    rows = sorted(rows_of(out), key=lambda row: row["path"])
+    assert [(row["model"], row["runtime"]) for row in rows] == [("second", "cheap")] * 3
+    assert reads(tmp_path) == [0, 0, 1, 1, 2, 2]
+    embedding = json.loads(str(rows[1]["embedding"]))
+    assert embedding == pytest.approx(PEOPLE.embeddings[1], abs=1e-5)
 
 
 def workbook(path):

@@ -26,6 +26,7 @@ ALLOWED = {
     "create_prediction": "predict",
     "create_predictions": "predict",
     "export_predictions": "read",
+    "get_drift": "read",
     "list_changes": "read",
     "list_predictions": "read",
     "get_prediction": "read predict",

@@ -67,14 +67,15 @@ def test_expired_predictions_go_and_their_profile_stays_until_it_is_erased(new_s
     assert not server.holds(hashlib.sha256(clip(2)).hexdigest())
 
 
-def test_embeddings_are_kept_only_on_request_make_profiles_exact_and_are_erased(
+def test_embeddings_are_kept_unless_turned_off_make_profiles_exact_and_are_erased(
     on_sqlite, new_server
 ):
-    keeping, subject = new_server(keep_embeddings=True).start(), unique()
+    keeping, turned_off, subject = on_sqlite, new_server(keep_embeddings=False).start(), unique()
     score, number = (json.dumps(x[333, 0].item()) for x in (PEOPLE.scores, PEOPLE.embeddings))
-    for server in (on_sqlite, keeping):
+    for server in (turned_off, keeping):
         server.predict(clip(333), subject=subject)
         assert (server.holds(score), server.holds(number)) == (True, server is keeping)
+    assert turned_off.predict(clip(), params={"include": "embedding"})["embedding"] is None
 
     labels = {
         f"p{n}.mp4": PEOPLE.scores[n] + 0.2 * np.sign(PEOPLE.embeddings[n, 7]) for n in range(30)
@@ -85,7 +86,7 @@ def test_embeddings_are_kept_only_on_request_make_profiles_exact_and_are_erased(
     assert (profile["traits"], profile["estimated_clips"]) == (again["traits"], 0)
     assert np.abs(scores_of(profile) - PEOPLE.scores[333]).max() > 0.01
 
-    for server in (on_sqlite, keeping):
+    for server in (turned_off, keeping):
         server.delete(f"/v1/subjects/{subject}")
         assert not any(map(server.holds, (subject, score, number)))
 

@@ -13,6 +13,7 @@ from thinslice_app.api.routes import (
     changes,
     domain_files,
     domains,
+    drift,
     jobs,
     models,
     predictions,
@@ -53,7 +54,17 @@ def build(*, probes_only: bool = False) -> FastAPI:
     install_handlers(app)
     if not probes_only:
         # `{name}:export` comes before the `{name}` that would match it.
-        features = (predictions, domain_files, domains, jobs, subjects, changes, models, service)
+        features = (
+            predictions,
+            drift,
+            domain_files,
+            domains,
+            jobs,
+            subjects,
+            changes,
+            models,
+            service,
+        )
         for routes in (*features, webhooks):
             app.include_router(routes.router, responses=problems(400, 401, 403, 422, 503))
         app.webhooks.include_router(webhooks.sent)

@@ -35,7 +35,9 @@ def predict(
     as_json: Annotated[bool, typer.Option("--json", help="Print one prediction a line.")] = False,
     include: Annotated[
         list[str] | None,
-        typer.Option(help="Add measures; with --json, also alignment, contributions, segments."),
+        typer.Option(
+            help="Add embedding, measures; with --json, also alignment, contributions, segments."
+        ),
     ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Score through this service, and not here.")

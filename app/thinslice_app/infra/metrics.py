@@ -12,6 +12,14 @@ STAGE_SECONDS = Histogram(
     "thinslice_stage_seconds", "Time in each stage of scoring a clip", ["stage"], buckets=SECONDS
 )
 CLIPS_READ = Counter("thinslice_clips_read", "Clips that this worker has encoded", ["kind"])
+SCORES = Histogram(
+    "thinslice_score",
+    "The base model's scores for this worker's predictions",
+    ["trait"],
+    buckets=[step / 20 for step in range(1, 21)],
+)
+WARNINGS = Counter("thinslice_warnings", "Warnings on this worker's predictions", ["code"])
+LANGUAGES = Counter("thinslice_languages", "Languages of this worker's predictions", ["language"])
 QUEUE_DEPTH = Gauge("thinslice_queue_depth", "Jobs that wait for a worker", ["kind"])
 JOBS = Gauge("thinslice_jobs", "Stored jobs in each state", ["kind", "state"])
 WORKERS = Gauge("thinslice_workers", "Workers with a recent heartbeat")

@@ -103,8 +103,8 @@ class Settings(BaseSettings):
     """How long a prediction's transcript and face boxes are kept. 0 never stores them."""
     prediction_seconds: float | None = Field(default=None, gt=0)
     """How long a finished prediction is kept. It still counts toward its profile afterwards."""
-    keep_embeddings: bool = False
-    """Whether profiles keep each clip's embedding, which makes them exact on every version."""
+    keep_embeddings: bool = True
+    """Whether each clip's embedding is kept, which makes profiles exact on every version."""
     vacuum_wait_seconds: float = Field(3600.0, ge=0)
     """How long a deletion from an SQLite file of over 200 MB may wait for a quiet moment."""
     erased_seconds: float = Field(365 * 86_400.0, gt=0)

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from thinslice.core.cells import as_text
 
@@ -18,6 +19,8 @@ def as_cell(value: Any) -> Any:
         return str(value).lower()
     if isinstance(value, datetime):
         return value.isoformat().replace("+00:00", "Z")
+    if isinstance(value, list):
+        return to_json(value).decode()
     return as_text(str(value)) if isinstance(value, str) else value
 
 

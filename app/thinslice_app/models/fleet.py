@@ -1,8 +1,14 @@
 """Which base model is active, which is staged to follow it, and whose workers take the jobs."""
 
+import json
 from pathlib import Path
 
-from thinslice.core.bundle import Bundle
+import numpy as np
+
+from thinslice.adaptation import Sources
+from thinslice.core.bundle import BUNDLED, Bundle
+from thinslice.core.errors import SetupError
+from thinslice.core.population import Distribution
 from thinslice_app.jobs import service as job_service
 from thinslice_app.jobs.context import Context
 from thinslice_app.store import jobs, models, properties, workers
@@ -14,6 +20,8 @@ from thinslice_app.store.workers import WorkerRow
 # Properties that each hold a model's id. They change only under the domains' lock.
 ACTIVE, STAGED, SERVING = "model", "staged", "serving"
 CHOSEN = "chosen"  # the staged model, if an operator asked for it
+# Releases before 0.3 did not record that they had bundled these.
+EARLIER_BUNDLED = ("default-72770ff2e53e", "default-0382a7d24a6f")
 
 
 def current_model(conn: Connection) -> str | None:
@@ -38,6 +46,35 @@ def serving_workers(conn: Connection) -> list[WorkerRow]:
 
 def record_model(conn: Connection, bundle: Bundle) -> None:
     models.put(conn, ModelRow(bundle.id, bundle.manifest, bundle.card))
+    inputs = Sources.load(bundle).population
+    summary = json.dumps([inputs.mean.tolist(), inputs.covariance.tolist()])
+    properties.put(conn, f"population {bundle.id}", summary)
+
+
+def training_population(conn: Connection, model_id: str) -> Distribution | None:
+    """None until a worker of this release has been started with the model."""
+    summary = properties.get(conn, f"population {model_id}")
+    return Distribution(*map(np.array, json.loads(summary))) if summary else None
+
+
+def refuse_accidental_switch(ctx: Context) -> None:
+    """A worker that names no model takes the bundled one, which must not oust the operator's own.
+
+    It may follow an earlier release's bundled model, as that is how an upgrade brings a new one.
+    """
+    bundled = Bundle.open().id
+    with ctx.db.write() as conn:
+        properties.put(conn, f"bundled {bundled}", "yes")
+        active = current_model(conn)
+        was_bundled = active in EARLIER_BUNDLED or properties.get(conn, f"bundled {active}")
+        asked_back = properties.get(conn, CHOSEN) == bundled
+    if ctx.settings.model is None and active and not was_bundled and not asked_back:
+        raise SetupError(
+            "model_not_named",
+            f"The active model is your own, {active}, but no model was named. Start with --model "
+            f"or THINSLICE_MODEL set to its folder. To go back to the bundled model, name that: "
+            f"--model {BUNDLED}",
+        )
 
 
 def recorded_model(conn: Connection, model_id: str) -> Bundle:

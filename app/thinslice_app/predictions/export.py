@@ -23,7 +23,7 @@ def flat_traits(traits: Traits | None) -> dict[str, Any]:
 
 
 def flat(prediction: Prediction) -> dict[str, Any]:
-    """A plain value, or None, for each of `COLUMNS`."""
+    """A plain value, or None, for each of `COLUMNS`, and the embedding."""
     model, reason, error = prediction.model, prediction.profile_reason, prediction.error
     values = vars(prediction) | flat_traits(prediction.traits)
     values |= {
@@ -35,4 +35,4 @@ def flat(prediction: Prediction) -> dict[str, Any]:
         "error": error and error.code,
         "error_detail": error and error.detail,
     }
-    return {column: values[column] for column in COLUMNS}
+    return {column: values[column] for column in (*COLUMNS, "embedding")}

@@ -5,7 +5,7 @@ from typing import Any
 
 from thinslice.core.head import Head
 from thinslice.core.reading import Reading
-from thinslice.core.traits import TRAITS
+from thinslice.core.traits import TRAITS, Floats
 from thinslice.profiles import exclusion
 from thinslice_app.predictions.schemas import (
     DECIMALS,
@@ -17,6 +17,10 @@ from thinslice_app.predictions.schemas import (
 from thinslice_app.store.predictions import ProfileChoice
 
 
+def rounded_embedding(embedding: Floats | None) -> list[float] | None:
+    return None if embedding is None else embedding.astype(float).round(DECIMALS + 1).tolist()
+
+
 def _scored(reading: Reading, head: Head) -> dict[str, Any]:
     return {
         "traits": Traits.of(head.apply(reading)).model_dump(),
@@ -24,7 +28,9 @@ def _scored(reading: Reading, head: Head) -> dict[str, Any]:
     }
 
 
-def result_of(reading: Reading, head: Head, device: str, runtime: str) -> dict[str, Any]:
+def result_of(
+    reading: Reading, head: Head, device: str, runtime: str, *, keep_embedding: bool = True
+) -> dict[str, Any]:
     """The fields of a `Prediction` that scoring supplies, as JSON."""
     segments = []
     for segment in reading.segments:
@@ -43,6 +49,8 @@ def result_of(reading: Reading, head: Head, device: str, runtime: str) -> dict[s
             for name, values in reading.contributions.items()
         },
         "segments": segments,
+        "embedding": rounded_embedding(reading.embedding if keep_embedding else None),
+        "base_scores": [round(float(score), DECIMALS) for score in reading.scores],  # for drift
         "measures": [
             {"start": round(each.start, 3), "end": round(each.end, 3), **each.values}
             for each in reading.measures

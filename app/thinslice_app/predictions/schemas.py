@@ -49,6 +49,7 @@ Box = Annotated[
 class Include(StrEnum):
     ALIGNMENT = "alignment"
     CONTRIBUTIONS = "contributions"
+    EMBEDDING = "embedding"
     MEASURES = "measures"
     SEGMENTS = "segments"
 
@@ -105,11 +106,18 @@ class Trait(BaseModel):
     score: float = Field(description="From 0 to 1.")
     low: float = Field(description="The lower end of a 90% interval.")
     high: float
-    percentile: int = Field(description="Against the training population, or the domain's.")
+    percentile: int = Field(
+        description="Of `score`, among the labels of the training clips or of the domain's."
+    )
     percentile_low: int | None = Field(
         default=None, description="The percentile of `low`. Null in results from release 0.1."
     )
     percentile_high: int | None = None
+    score_percentile: int | None = Field(
+        default=None,
+        description="Of `score`, among the same clips' scores, which vary less than labels. "
+        "Null in results from before release 0.3, whose `percentile` means this.",
+    )
 
 
 class Traits(BaseModel):
@@ -262,6 +270,11 @@ class Prediction(BaseModel):
         default=None, description="With `include=alignment`, until it expires."
     )
     segments: list[Segment] | None = Field(default=None, description="With `include=segments`.")
+    embedding: list[float] | None = Field(
+        default=None,
+        description="With `include=embedding`, if it was kept: the base model's vector for the "
+        "clip. It reveals how the person looks and sounds.",
+    )
     measures: list[Measures] | None = Field(default=None, description="With `include=measures`.")
     created_at: datetime
     finished_at: datetime | None

@@ -48,11 +48,20 @@ def _split(values: Any) -> Any:
     return values and [name.strip() for value in values for name in value.split(",")]
 
 
-Includes = Annotated[
+_Asked = Annotated[
     list[Include],
     BeforeValidator(_split),
     Query(default_factory=list, description="Repeat it, or separate names with commas."),
 ]
+
+
+async def _includes(key: Key, include: _Asked) -> list[Include]:
+    if Include.EMBEDDING in include and Scope.READ not in key.scopes:
+        raise forbidden(Scope.READ)
+    return include
+
+
+Includes = Annotated[list[Include], Depends(_includes)]
 
 
 def _patience(prefer: str, longest: float) -> float:
@@ -206,10 +215,10 @@ def export_predictions(
     format: Format = "jsonl",
 ) -> StreamingResponse:
     """Stream the whole list."""
-    if include and format == "csv":
+    if set(include) - {Include.EMBEDDING} and format == "csv":
         raise invalid("include", "these parts don't fit a table; use format=jsonl")
     page = partial(service.page, ctx, only, domain, include)
-    return export("predictions", format, page, COLUMNS, flat)
+    return export("predictions", format, page, [*COLUMNS, *dict.fromkeys(include)], flat)
 
 
 @router.get(

@@ -28,9 +28,12 @@ TYPES: dict[str, type] = {
     "in_profile": bool,
     "created_at": datetime,
     "finished_at": datetime,
+    "release": str,
+    "runtime": str,
 }
 # The further columns of each part that `--include` can name. A list is JSON text in a CSV file.
 INCLUDED: dict[str, dict[str, Any]] = {
+    "embedding": {"embedding": list[float]},
     "measures": {**dict.fromkeys(measures.NAMES, float), "measures": list[dict[str, float | None]]},
 }
 ALL_TYPES = TYPES | {name: kind for part in INCLUDED.values() for name, kind in part.items()}
@@ -85,8 +88,7 @@ class Csv:
         return next(csv_lines([], columns, dict)).encode()
 
     def line(self, row: Row) -> bytes:
-        lists = {name: json.dumps(cell) for name, cell in row.items() if isinstance(cell, list)}
-        _, text = csv_lines([[row | lists]], [*row], dict)
+        _, text = csv_lines([[row]], [*row], dict)
         return text.encode()
 
     def read(self, path: Path) -> Iterator[Row]:
@@ -132,6 +134,7 @@ def write_parquet(rows: Iterable[Row], columns: list[str], file: IO[bytes]) -> N
     kinds = {
         **{str: "string", int: "int64", float: "float64", bool: "bool"},
         datetime: pyarrow.timestamp("us", "UTC"),
+        list[float]: pyarrow.list_(pyarrow.float64()),
         ALL_TYPES["measures"]: pyarrow.list_(window),
     }
     schema = pyarrow.schema({name: kinds[ALL_TYPES[name]] for name in columns})

@@ -5,6 +5,7 @@ import fcntl
 import os
 import secrets
 import shutil
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -49,8 +50,10 @@ class Output:
         )
         self._growing = journal if self._parquet else self.path
         self.files = (self.path, self._marker, self._draft, journal)
-        self.scored: set[bytes] = set()
-        self._models: set[tuple[str, str | None]] = set()
+        self.paths: set[str] = set()  # of the rows that were scored
+        self.outdated = 0  # how many of those this run is to replace
+        self._added: dict[bytes, str] = {}  # the ids of this run's rows that replace any others
+        self._of_other_models: set[bytes] = set()  # even a failure replaces these
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -71,9 +74,7 @@ class Output:
             for row in self._stored():
                 self._parts.update(part for part in formats.INCLUDED if row[part])
                 if row["status"] == "succeeded":
-                    self._models.add((row["model"], row["domain"]))
-                    if all(row[part] for part in self._wanted):
-                        self.scored.add(_key(row))
+                    self.paths.add(row["path"])
             self._stack = stack.pop_all()
         return self
 
@@ -86,32 +87,62 @@ class Output:
         with self._explained():
             if not (ids := erased(self._stored())):
                 return
-            self.scored -= {_key(row) for row in self._stored() if row["id"] in ids}
             self._keep(row for row in self._stored() if row["id"] not in ids)
             if self._parquet:
                 self._write_parquet()
 
-    def begin(self, model: str, domain: str | None, again: set[bytes]) -> None:
-        """Keep what is there, but for the failures that are to be tried `again`."""
-        if self._models and (model, domain) not in self._models:
-            detail = f"{self.path} holds the scores of another model or domain. Name a new --out."
-            raise InputError("out_mismatch", detail)
+    def begin(self, model: str, domain: str | None, wanted: set[bytes]) -> set[bytes]:
+        """Gives those of the `wanted` keys that lack this model's scores, or an included part.
+
+        Their failed rows go now. Their scored rows stay until there is a new one in their place.
+        """
         with self._explained():
-            self._keep(row for row in self._stored() if _key(row) not in again)
+            newest, lacking = {}, set(wanted)
+            for row in self._stored():
+                if row["status"] != "succeeded":
+                    continue
+                if row["domain"] != domain:
+                    detail = f"{self.path} holds the scores of another domain. Name a new --out."
+                    raise InputError("out_mismatch", detail)
+                newest[key := _key(row)] = row["id"]
+                if row["model"] != model:
+                    self._of_other_models.add(key)
+                if row["model"] == model and all(row[part] for part in self._wanted):
+                    lacking.discard(key)
+                elif key in wanted:
+                    lacking.add(key)
+            self._keep(
+                row
+                for row in self._stored()
+                if row["id"] == newest.get(_key(row))
+                or (row["status"] != "succeeded" and _key(row) not in wanted)
+            )
             self._file = self._stack.enter_context(self._growing.open("ab"))
+        self.outdated = len(lacking & newest.keys())
         self._spent = False
+        return lacking
 
     def add(self, row: Row) -> None:
         with self._explained():
             self._file.write(self._line(row))
             self._file.flush()
+        if row["status"] == "succeeded" or _key(row) in self._of_other_models:
+            self._added[_key(row)] = row["id"]
 
-    def finish(self) -> None:
+    def finish(self) -> Counter[str]:
+        """Gives how many scored rows each model has."""
         with self._explained():
+            if self.outdated:
+                rows = self._stored()
+                self._keep(
+                    row for row in rows if self._added.get(_key(row), row["id"]) == row["id"]
+                )
+            models = Counter(row["model"] for row in self._stored() if row["status"] == "succeeded")
             if self._parquet and self._growing.exists():
                 self._write_parquet()
                 self._growing.unlink()
         self._spent = True
+        return models
 
     def _keep(self, rows: Iterable[Row]) -> None:
         with self._replacing(self._growing) as file:

@@ -23,7 +23,7 @@ LOG_SECONDS = 10.0
 ESTIMATE_SECONDS = 600.0  # the time left is judged over this long, as clips differ in length
 
 
-def _console(stderr: bool) -> Console:
+def console(stderr: bool) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
@@ -38,7 +38,7 @@ def failure(entry: Entry, prediction: Prediction) -> str:
 
 class Reporter:
     def __init__(self) -> None:
-        self._console = _console(stderr=True)
+        self._console = console(stderr=True)
         self.skipped = 0
 
     def note(self, text: str) -> None:
@@ -72,13 +72,13 @@ class Reporter:
 
 
 def print_table(results: list[tuple[Entry, Prediction]]) -> None:
-    console = _console(stderr=False)
-    if not console.is_terminal:
-        console.width = 10_000  # so that each file stays on one line
+    out = console(stderr=False)
+    if not out.is_terminal:
+        out.width = 10_000  # so that each file stays on one line
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     table.add_column("File", overflow="fold")
     for trait in TRAITS:
-        title = trait if console.width >= WIDE_COLUMNS else f"{trait[:5]}."
+        title = trait if out.width >= WIDE_COLUMNS else f"{trait[:5]}."
         table.add_column(title.capitalize(), justify="right", no_wrap=True)
     notes = []
     for entry, prediction in results:
@@ -90,7 +90,7 @@ def print_table(results: list[tuple[Entry, Prediction]]) -> None:
         else:
             notes.append(failure(entry, prediction))
         table.add_row(Text(_one_line(entry.name)), *cells)
-    console.print(table)
-    console.print("\nScores run from 0 to 1, each with its 90% interval.")
+    out.print(table)
+    out.print("\nScores run from 0 to 1, each with its 90% interval.")
     for note in notes:
-        console.print(_one_line(note), soft_wrap=True)
+        out.print(_one_line(note), soft_wrap=True)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, cast
 
 from thinslice.core.errors import InputError, SetupError, ThinsliceError
+from thinslice.core.limits import Limits
 from thinslice.media.decoders import Decoders
 from thinslice_app.cli.backfill.entries import Entry, Search
 from thinslice_app.cli.backfill.formats import INCLUDED, included_cells
@@ -24,6 +26,7 @@ from thinslice_app.predictions.export import flat
 from thinslice_app.predictions.schemas import Include
 from thinslice_client.models import Prediction
 
+RELEASE = version("thinslice")
 FLAWED_VIDEOS = ("too_long", "too_many_pixels", "truncated")  # failures, and not other files
 
 
@@ -49,26 +52,24 @@ class Backfill:
         reporter, failed, shown = Reporter(), 0, []
         with ExitStack() as stack:
             output = stack.enter_context(Output(self.out, self.include)) if self.out else None
-            entries = self._entries(reporter, output)
+            entries = find_entries(
+                self.paths, self.manifest, self.settings.limits, reporter, output
+            )
+            if not self.server and (remote := next((e for e in entries if not e.file), None)):
+                detail = f"{remote.name} is an address, which only a service reads. Add --server."
+                raise InputError("invalid_option", detail)
             predictor = stack.enter_context(closing(self._predictor(output)))
             reporter.note(predictor.terms)
-            if output:
-                output.forget(predictor.erased)
-            left = [each for each in entries if not output or each.key not in output.scored]
-            if output:
-                domain = self.server.domain if self.server else None
-                output.begin(predictor.model_id, domain, {each.key for each in left})
+            left = self._begin(output, predictor, entries, reporter) if output else entries
             # With a file, a row is written the moment it is ready, so that a kill loses none.
-            results = stack.enter_context(closing(_score(predictor, left, in_order=not output)))
+            results = stack.enter_context(closing(score(predictor, left, in_order=not output)))
             for entry, prediction in reporter.track(results, len(left)):
                 failed += prediction.traits is None
+                if prediction.traits and "embedding" in self.include and not prediction.embedding:
+                    detail = "The service keeps no embeddings, as THINSLICE_KEEP_EMBEDDINGS is off."
+                    raise SetupError("embeddings_off", detail)
                 if output:
-                    row = flat(cast(Any, prediction))  # the client's model has the same fields
-                    if row["error"] != "subject_erased":
-                        named = {"video": entry.name, "path": entry.path}
-                        output.add(named | row | included_cells(prediction))
-                    if prediction.traits is None:
-                        reporter.note(failure(entry, prediction))
+                    _write(output, entry, prediction, reporter)
                 if self.as_json:
                     with_path = prediction.model_copy(update={"path": entry.name})
                     print(with_path.model_dump_json(), flush=True)
@@ -76,45 +77,77 @@ class Backfill:
                     shown.append((entry, prediction))
             if output:
                 output.forget(predictor.erased)  # for erasures during the run
-                output.finish()
+                models = output.finish()
                 reporter.note(
                     f"{self.out}: {len(left) - failed} scored, {len(entries) - len(left)} there "
                     f"already, {failed} failed, {reporter.skipped} skipped."
                 )
+                for model in models.keys() - {predictor.model_id}:
+                    reporter.note(
+                        f"{models[model]} of its rows are still from the model {model}, and can't "
+                        "be compared with the rest. Name their videos to have them scored again."
+                    )
         if shown:
             print_table(shown)
         return not failed
 
-    def _entries(self, reporter: Reporter, output: Output | None) -> list[Entry]:
-        """The manifest's rows, then the files that it doesn't name. Each comes once."""
-        listed = read_manifest(self.manifest, reporter.note) if self.manifest else []
-        if not self.server and (remote := next((e for e in listed if not e.file), None)):
-            detail = f"{remote.name} is an address, which only a service reads. Add --server."
-            raise InputError("invalid_option", detail)
-        entries: dict[bytes, Entry] = {}
-        for entry in listed:
-            if entries.setdefault(entry.key, entry) is not entry:
-                reporter.skip(entry.name, "An earlier row of the manifest is the same.")
-        named = {entry.path for entry in listed}
-        own = [*(output.files if output else ()), *filter(None, [self.manifest])]
-        with ExitStack() as stack:
-            decoders = cache(lambda: stack.enter_context(Decoders(self.settings.limits)))
-
-            def judge(entry: Entry) -> str | None:
-                known = entry.path in named or (output and entry.key in output.scored)
-                return None if known else _why_not_a_video(decoders().check, entry)
-
-            search = Search(judge, reporter.skip, {Path(os.path.abspath(each)) for each in own})  # noqa: PTH100
-            for entry in (each for path in self.paths for each in search.under(path)):
-                if entry.path not in named:
-                    entries.setdefault(entry.key, entry)
-        return list(entries.values())
+    def _begin(
+        self, output: Output, predictor: Predictor, entries: list[Entry], reporter: Reporter
+    ) -> list[Entry]:
+        """Gives the entries that the output lacks."""
+        output.forget(predictor.erased)
+        domain, wanted = self.server.domain if self.server else None, {each.key for each in entries}
+        lacking = output.begin(predictor.model_id, domain, wanted)
+        if output.outdated:
+            reporter.note(
+                f"{output.outdated} rows are from another model than {predictor.model_id}, or lack "
+                "an included part. They are scored again, and replaced."
+            )
+        return [each for each in entries if each.key in lacking]
 
     def _predictor(self, output: Output | None) -> Predictor:
         if self.server:
             run_id = output.run_id if output else secrets.token_hex(16)
             return Remote(self.server, self.include, run_id)
         return Local(load_pipeline(self.settings), self.include)
+
+
+def _write(output: Output, entry: Entry, prediction: Prediction, reporter: Reporter) -> None:
+    row = flat(cast(Any, prediction))  # the client's model has the same fields
+    row |= included_cells(prediction) | {"release": RELEASE, "runtime": prediction.model.runtime}
+    if row["error"] != "subject_erased":
+        output.add({"video": entry.name, "path": entry.path} | row)
+    if prediction.traits is None:
+        reporter.note(failure(entry, prediction))
+
+
+def find_entries(
+    paths: list[Path],
+    manifest: Path | None,
+    limits: Limits,
+    reporter: Reporter,
+    output: Output | None = None,
+) -> list[Entry]:
+    """The manifest's rows, then the files that it doesn't name. Each comes once."""
+    listed = read_manifest(manifest, reporter.note) if manifest else []
+    entries: dict[bytes, Entry] = {}
+    for entry in listed:
+        if entries.setdefault(entry.key, entry) is not entry:
+            reporter.skip(entry.name, "An earlier row of the manifest is the same.")
+    named = {entry.path for entry in listed}
+    own = [*(output.files if output else ()), *filter(None, [manifest])]
+    with ExitStack() as stack:
+        decoders = cache(lambda: stack.enter_context(Decoders(limits)))
+
+        def judge(entry: Entry) -> str | None:
+            known = entry.path in named or (output and entry.path in output.paths)
+            return None if known else _why_not_a_video(decoders().check, entry)
+
+        search = Search(judge, reporter.skip, {Path(os.path.abspath(each)) for each in own})  # noqa: PTH100
+        for entry in (each for path in paths for each in search.under(path)):
+            if entry.path not in named:
+                entries.setdefault(entry.key, entry)
+    return list(entries.values())
 
 
 def _why_not_a_video(check: Callable[[Path], float], entry: Entry) -> str | None:
@@ -132,7 +165,7 @@ def _why_not_a_video(check: Callable[[Path], float], entry: Entry) -> str | None
     return None
 
 
-def _score(
+def score(
     predictor: Predictor, entries: list[Entry], in_order: bool
 ) -> Generator[tuple[Entry, Prediction], None, None]:
     # This pool's threads, unlike an executor's, don't hold up the exit after Ctrl-C or an error.
