@@ -7972,6 +7972,7 @@ components:
           - not_english
           - short_clip
           - damaged_video
+          - trait_not_learned
           title: Code
           x-enumDescriptions:
             damaged_video: Parts of the picture could not be decoded.
@@ -7986,6 +7987,7 @@ components:
             short_clip: The clip lasts only a few seconds.
             speaker_unsure: It could not be told which face is speaking.
             still_picture: The face is a photo, a drawing or a slideshow.
+            trait_not_learned: A trait of your own is so far scored no better than by a constant.
         message:
           type: string
           title: Message
@@ -9830,6 +9832,8 @@ components:
         neuroticism:
           $ref: '#/components/schemas/Trait'
           description: High means more neurotic.
+      additionalProperties:
+        $ref: '#/components/schemas/Trait'
       type: object
       required:
       - openness
@@ -9838,6 +9842,7 @@ components:
       - agreeableness
       - neuroticism
       title: Traits
+      description: The Big Five, and under their own names any further traits that the domain has learned.
     Turn:
       properties:
         start:

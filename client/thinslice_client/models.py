@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from thinslice_client._model import WireModel
 
@@ -383,7 +383,7 @@ class Move(WireModel):
 
 class Notice(WireModel):
     code: str
-    """Such as `no_face`, `few_faces`, `multiple_faces`, `multiple_speakers`, `other_voice`, `speaker_unsure`, `still_picture`, `no_speech`, `little_speech`, `not_english`, `short_clip`, `damaged_video`."""
+    """Such as `no_face`, `few_faces`, `multiple_faces`, `multiple_speakers`, `other_voice`, `speaker_unsure`, `still_picture`, `no_speech`, `little_speech`, `not_english`, `short_clip`, `damaged_video`, `trait_not_learned`."""
 
     message: str
 
@@ -674,6 +674,14 @@ class TraitValues(WireModel):
 
 
 class Traits(WireModel):
+    """The Big Five, and under their own names any further traits that the domain has learned."""
+
+    model_config = ConfigDict(
+        extra="allow",
+    )
+    __annotations__ = {
+        "__pydantic_extra__": dict[str, Trait],
+    }
     openness: Trait
     conscientiousness: Trait
     extraversion: Trait

@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from thinslice_app.api.errors import problems
 from thinslice_app.infra import tables
 from thinslice_app.infra.paging import PageRequest
+from thinslice_app.predictions.export import trait_columns
 
 BATCH = 500
 Format = Literal["jsonl", "csv"]
@@ -42,8 +43,11 @@ def export(
     columns: Sequence[str],
     flat: Callable[[Any], Mapping[str, Any]],
 ) -> StreamingResponse:
+    """A CSV file has `columns`, and those of the own traits that its first page has."""
     rest = _batches(page)
-    batches = chain([next(rest)], rest)  # so that an unknown domain is an error, not a cut stream
+    first = next(rest)  # so that an unknown domain is an error, not a cut stream
+    traits = dict.fromkeys(name for each in first for name, _ in each.traits or ())
+    batches, columns = chain([first], rest), [*dict.fromkeys([*columns, *trait_columns(traits)])]
     lines = (
         tables.csv_lines(batches, columns, flat) if format == "csv" else tables.json_lines(batches)
     )

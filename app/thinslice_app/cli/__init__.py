@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from thinslice_app.cli.adapt import adapt
 from thinslice_app.cli.doctor import doctor
 from thinslice_app.cli.predict import predict
 from thinslice_app.cli.serve import key, serve, worker
@@ -16,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, worker, predict, train, evaluate, doctor, key):
+for command in (serve, worker, predict, adapt, train, evaluate, doctor, key):
     app.command()(command)
 
 

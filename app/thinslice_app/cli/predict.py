@@ -46,7 +46,8 @@ def predict(
         str | None, typer.Option(envvar="THINSLICE_API_KEY", help="The service's API key.")
     ] = None,
     domain: Annotated[
-        str | None, typer.Option(help="With --server: score with this domain.")
+        str | None,
+        typer.Option(help="A domain's archive to score with, or with --server a domain's name."),
     ] = None,
     profile: Annotated[
         Profile | None, typer.Option(help="With --server: whether clips count toward profiles.")
@@ -65,21 +66,31 @@ def predict(
         raise typer.BadParameter("Name a video, a folder or a --manifest.")
     if server and (model or encoders or device or runtime):
         raise typer.BadParameter("With --server, the service chooses the model and what runs it.")
-    if not server and (domain or profile or allow_erased):
-        raise typer.BadParameter("Domains and profiles are kept by a service. Add --server URL.")
+    if not server and (profile or allow_erased):
+        raise typer.BadParameter("Profiles and erasures are kept by a service. Add --server URL.")
+    if domain and not server and not Path(domain).is_file():
+        raise typer.BadParameter(
+            f"There is no archive at {domain}. For a service's domain, add --server URL."
+        )
+    if domain and server and domain.lower().endswith(".zip") and Path(domain).is_file():
+        raise typer.BadParameter("To score with an archive, leave out --server, or import it.")
 
+    from thinslice.core.bundle import Bundle
     from thinslice_app.cli.backfill.run import Backfill
-    from thinslice_app.cli.backfill.scorers import Server
+    from thinslice_app.cli.backfill.scorers import ArchivedDomain, Server
 
     parts = [name.strip() for value in include or () for name in value.split(",")]
     with reported():
         settings = read_settings(model=model, encoders=encoders, device=device, runtime=runtime)
-        remote = None
+        remote = archived = None
         if server:
             remote = Server(
                 server, key or _own_key(server, settings), domain, profile, allow_erased
             )
-        all_scored = Backfill(paths or [], manifest, out, remote, parts, as_json, settings).run()
+        elif domain:
+            archived = ArchivedDomain.read(Path(domain), Bundle.open(settings.model))
+        backfill = Backfill(paths or [], manifest, out, remote, parts, as_json, settings, archived)
+        all_scored = backfill.run()
     raise typer.Exit(0 if all_scored else 1)
 
 

@@ -105,6 +105,7 @@ WARNINGS = {
     "not_english": "The speech is not English, on which alone accuracy was measured.",
     "short_clip": "The clip lasts only a few seconds.",
     "damaged_video": "Parts of the picture could not be decoded.",
+    "trait_not_learned": "A trait of your own is so far scored no better than by a constant.",
 }
 
 

@@ -35,7 +35,7 @@ def csv_lines(
     yield "\ufeff" + ",".join(columns) + "\r\n"  # without the mark, Excel garbles other alphabets
     for batch in batches:
         text = io.StringIO()
-        rows = ([as_cell(row[name]) for name in columns] for row in map(flat, batch))
+        rows = ([as_cell(row.get(name)) for name in columns] for row in map(flat, batch))
         # Quoted, or a spreadsheet that splits on semicolons would start a new cell inside an id.
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
         yield text.getvalue()

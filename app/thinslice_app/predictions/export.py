@@ -1,12 +1,19 @@
 """A prediction as one row of a table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from thinslice.core.traits import TRAITS
 from thinslice_app.predictions.schemas import Prediction, Traits
 
 PARTS = {"score": "", "low": "_low", "high": "_high", "percentile": "_percentile"}
-TRAIT_COLUMNS = {trait + end: (trait, part) for trait in TRAITS for part, end in PARTS.items()}
+
+
+def trait_columns(traits: Iterable[str]) -> list[str]:
+    return [trait + end for trait in traits for end in PARTS.values()]
+
+
+TRAIT_COLUMNS = trait_columns(TRAITS)
 COLUMNS = (
     *("id", "reference", "subject", "filename", "status", "model", "domain", "version"),
     *TRAIT_COLUMNS,
@@ -16,17 +23,19 @@ COLUMNS = (
 
 
 def flat_traits(traits: Traits | None) -> dict[str, Any]:
-    return {
-        column: traits and getattr(getattr(traits, trait), part)
-        for column, (trait, part) in TRAIT_COLUMNS.items()
+    """The Big Five's cells, even with no scores, and then those of a domain's own traits."""
+    return dict.fromkeys(TRAIT_COLUMNS) | {
+        trait + end: getattr(scored, part)
+        for trait, scored in traits or ()
+        for part, end in PARTS.items()
     }
 
 
 def flat(prediction: Prediction) -> dict[str, Any]:
-    """A plain value, or None, for each of `COLUMNS`, and the embedding."""
+    """A plain value, or None, for each of `COLUMNS`, the embedding, and any own traits."""
     model, reason, error = prediction.model, prediction.profile_reason, prediction.error
-    values = vars(prediction) | flat_traits(prediction.traits)
-    values |= {
+    traits = flat_traits(prediction.traits)
+    values = vars(prediction) | {
         "model": model.id,
         "domain": model.domain,
         "version": model.version,
@@ -35,4 +44,4 @@ def flat(prediction: Prediction) -> dict[str, Any]:
         "error": error and error.code,
         "error_detail": error and error.detail,
     }
-    return {column: values[column] for column in (*COLUMNS, "embedding")}
+    return {column: values.get(column) for column in (*COLUMNS, "embedding")} | traits

@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+from thinslice.core.errors import Notice
 from thinslice.core.head import Head
 from thinslice.core.reading import Reading
 from thinslice.core.traits import TRAITS, Floats
@@ -28,6 +29,14 @@ def _scored(reading: Reading, head: Head) -> dict[str, Any]:
     }
 
 
+def _not_learned(head: Head) -> list[Notice]:
+    message = (
+        f"The scores for {', '.join(head.unlearned)} did no better than one score for everyone. "
+        "Don't rely on them until more clips are labelled."
+    )
+    return [Notice("trait_not_learned", message)] if head.unlearned else []
+
+
 def result_of(
     reading: Reading, head: Head, device: str, runtime: str, *, keep_embedding: bool = True
 ) -> dict[str, Any]:
@@ -39,7 +48,7 @@ def result_of(
         segments.append(span | _scored(replace(reading, **window), head))
     return _scored(reading, head) | {
         "model": {"device": device, "runtime": runtime},
-        "warnings": [asdict(notice) for notice in reading.warnings],
+        "warnings": [asdict(notice) for notice in (*reading.warnings, *_not_learned(head))],
         "language": reading.language,
         "speaker": asdict(reading.speaker) if reading.speaker else None,
         "duration": round(float(reading.duration), 3),

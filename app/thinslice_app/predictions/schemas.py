@@ -121,6 +121,11 @@ class Trait(BaseModel):
 
 
 class Traits(BaseModel):
+    """The Big Five, and under their own names any further traits that the domain has learned."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Trait] = Field(init=False)
+
     openness: Trait
     conscientiousness: Trait
     extraversion: Trait

@@ -17,8 +17,10 @@ import numpy as np
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
 
 from thinslice.adaptation.report import Report
+from thinslice.adaptation.rows import HELD_OUT
 from thinslice.adaptation.suggestions import SuggestedPair, Suggestion
-from thinslice.core.clips import Features
+from thinslice.core.bundle import Bundle
+from thinslice.core.clips import Clip, Features
 from thinslice.core.errors import InputError, ThinsliceError
 from thinslice.core.head import Head, design
 from thinslice.core.own_traits import check_trait_names
@@ -62,6 +64,14 @@ class ArchivedClip(BaseModel):
     features: Json | None = None  # None for a clip that the model could not read
     columns: dict[str, str] = {}  # the label table's other cells for this clip, by heading
 
+    def to_clip(self) -> Clip:
+        """As a fit takes it. It must have features."""
+        features, split = (
+            Features.from_json(self.features or {}),
+            HELD_OUT if self.held_out else None,
+        )
+        return Clip(self.filename, features, subject=self.subject, split=split, sha256=self.sha256)
+
 
 class Index(BaseModel):
     """One version of a domain. The video of `clips[n]` is the member `videos/n`."""
@@ -88,6 +98,15 @@ class Index(BaseModel):
     def is_encoded(self) -> bool:
         """Whether the clips have features. A version that outlived its base model may have none."""
         return any(clip.features for clip in self.clips)
+
+    def check_fitted_on(self, bundle: Bundle, path: Path) -> None:
+        """Raises InputError unless the head and features are this model's. `path` is for that."""
+        if self.model_id != bundle.id or not self.is_encoded:
+            raise InputError(
+                "model_mismatch",
+                f"{path} has to be fitted again for the model {bundle.id}, as it was made with "
+                f"{self.model_id}. Run: thinslice adapt {path} --out NEW.zip",
+            )
 
     @model_validator(mode="before")
     @classmethod

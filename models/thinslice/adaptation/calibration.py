@@ -26,7 +26,7 @@ def calibrated_head(
 ) -> Head:
     """`learned` says of each of the domain's own traits whether it beat the constant."""
     bundle, population = target.bundle, target.population
-    if left_out is None and target.shift is None:
+    if left_out is None and target.big_five.shift is None:
         return Head.base(bundle)
     scales, own_traits = np.ones(weights.shape[1]), []
     if left_out:

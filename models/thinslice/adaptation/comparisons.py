@@ -56,20 +56,20 @@ def bradley_terry(choices: Choices) -> tuple[Floats, Floats]:
     model is a logistic regression on which clips met, with a normal prior on the strengths, so a
     clip that always won has a finite one. A tie is half a win for each side.
     """
-    from scipy.sparse import coo_array, vstack
+    from scipy.sparse import csr_matrix, vstack
     from scipy.special import expit
     from sklearn.linear_model import LogisticRegression
 
     clips, count = choices.clips, len(choices)
     places = np.tile(np.arange(count), 2), clips.searchsorted(np.r_[choices.left, choices.right])
-    meetings = coo_array((np.repeat([1.0, -1.0], count), places)).tocsr()
+    meetings = csr_matrix((np.repeat([1.0, -1.0], count), places))
     # Each meeting appears as a win and as a loss, weighted by how far it was either.
     twice, won = vstack([meetings, meetings]), np.repeat([1, 0], count)
     shares = np.r_[choices.outcome, 1 - choices.outcome]
 
     variance = 1.0
     for _ in range(ROUNDS):
-        model = LogisticRegression(C=variance, fit_intercept=False, tol=1e-6, max_iter=1000)
+        model = LogisticRegression(C=variance, fit_intercept=False, solver="liblinear", tol=1e-6)
         strengths = model.fit(twice, won, sample_weight=shares).coef_[0]
         chances = expit(meetings @ strengths)
         information = abs(meetings).T @ (chances * (1 - chances))

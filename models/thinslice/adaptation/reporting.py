@@ -65,7 +65,7 @@ def write_report(
         moves=moves,
         similarity=five.similarity,
         similarity_summary=None if five.method == "paper" else wording.sources(five.similarity),
-        shift=findings.shift_tests(target.shift, people) if target.shift else None,
+        shift=findings.shift_tests(shift, people) if (shift := target.big_five.shift) else None,
         strength=five.strength,
         intervals=dict(zip(head.traits, half_widths.tolist(), strict=True)),
     )
@@ -127,7 +127,7 @@ def _add_own_traits(
         )
     if results.learned:
         # The Big Five are mentioned only if they have labels or have changed.
-        about_five = [report.summary] if five.refit or five.weights.any() else []
+        about_five = [f"The Big Five: {report.summary}"] if five.refit or five.weights.any() else []
         report.summary = " ".join([wording.own_traits(results.learned), *about_five])
 
 

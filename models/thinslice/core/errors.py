@@ -49,6 +49,7 @@ WarningCode = Literal[
     "not_english",
     "short_clip",
     "damaged_video",
+    "trait_not_learned",
 ]
 
 

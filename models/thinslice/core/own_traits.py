@@ -16,7 +16,7 @@ OTHER_HEADINGS = {
     *("id", "uid", "reference", "status", "model", "domain", "version", "current", "clips"),
     *("language", "duration", "warnings", "error", "vector", "embedding", "measures"),
     *("in profile", "profile reason", "error detail", "created at", "updated at", "finished at"),
-    *("other model clips", "estimated clips", "emotional stability"),
+    *("other model clips", "estimated clips", "emotional stability", "release", "runtime"),
 }
 DERIVED_HEADING = re.compile(r"^(vector|embedding) | (low|high|percentile)$")
 

@@ -4,25 +4,33 @@ import csv
 import json
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import IO, Any, Protocol, get_origin
 
-from pydantic import ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic_core import to_json
 
 from thinslice.core.cells import from_text
 from thinslice.core.subjects import stored_id
+from thinslice.core.traits import TRAITS
 from thinslice_app.infra.tables import csv_lines
 from thinslice_app.predictions import export, measures
 from thinslice_client.models import Prediction
 
 Row = dict[str, Any]
 
+
+def _trait_types(traits: Iterable[str]) -> dict[str, type]:
+    names = export.trait_columns(traits)
+    return {name: int if name.endswith("_percentile") else float for name in names}
+
+
 TYPES: dict[str, type] = {
     **dict.fromkeys(("video", "path", *export.COLUMNS), str),
-    **{name: int if name.endswith("percentile") else float for name in export.TRAIT_COLUMNS},
+    **_trait_types(TRAITS),
     "version": int,
     "duration": float,
     "in_profile": bool,
@@ -38,16 +46,30 @@ INCLUDED: dict[str, dict[str, Any]] = {
 }
 ALL_TYPES = TYPES | {name: kind for part in INCLUDED.values() for name, kind in part.items()}
 REQUIRED = {"video", "path", "id", "status"}  # a file from an earlier release may lack the others
-FIELDS: dict[str, Any] = {
-    name: (kind, ...) if name in REQUIRED else (kind | None, None)
-    for name, kind in ALL_TYPES.items()
-}
-StoredRow = create_model("StoredRow", __config__=ConfigDict(extra="forbid"), **FIELDS)
 ROW_GROUP = 10_000
 
 
-def columns(parts: Collection[str]) -> list[str]:
-    return [*TYPES, *(name for part in INCLUDED if part in parts for name in INCLUDED[part])]
+def columns(parts: Collection[str], own_traits: Iterable[str]) -> list[str]:
+    included = (name for part in INCLUDED if part in parts for name in INCLUDED[part])
+    return [*TYPES, *export.trait_columns(own_traits), *included]
+
+
+def own_traits(columns: Iterable[str]) -> tuple[str, ...]:
+    """The traits beside the Big Five that a row or a file has columns for."""
+    further = (name for name in columns if name not in ALL_TYPES)
+    return tuple(n.removesuffix("_percentile") for n in further if n.endswith("_percentile"))
+
+
+@cache
+def _row_model(traits: tuple[str, ...]) -> type[BaseModel]:
+    """Its fields are numbered, and have the columns' names as aliases, which may be any text."""
+    fields: dict[str, Any] = {
+        f"column_{number}": (kind, Field(alias=name))
+        if name in REQUIRED
+        else (kind | None, Field(None, alias=name))
+        for number, (name, kind) in enumerate((ALL_TYPES | _trait_types(traits)).items())
+    }
+    return create_model("StoredRow", __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def included_cells(prediction: Prediction) -> Row:
@@ -62,7 +84,9 @@ def included_cells(prediction: Prediction) -> Row:
 
 def _typed(cells: Any) -> Row:
     """Raises ValueError for a row that isn't one of ours."""
-    row = vars(StoredRow.model_validate(cells))
+    if not isinstance(cells, dict):
+        raise ValueError("it is not a row")
+    row = _row_model(own_traits(cells)).model_validate(cells).model_dump(by_alias=True)
     return row | {"subject": row["subject"] and stored_id(row["subject"])}
 
 
@@ -71,7 +95,9 @@ def _unmarked(row: dict[str, str]) -> Row:
     if from_text(row["id"]).startswith("'"):
         return {name: cell.removeprefix("'") or None for name, cell in row.items()}
     cells: Row = {name: from_text(cell) or None for name, cell in row.items()}
-    lists = (name for name, cell in cells.items() if cell and get_origin(ALL_TYPES[name]) is list)
+    lists = (
+        name for name, cell in cells.items() if cell and get_origin(ALL_TYPES.get(name)) is list
+    )
     return cells | {name: json.loads(cells[name]) for name in lists}
 
 
@@ -95,7 +121,7 @@ class Csv:
         with path.open("rb") as file:
             rows = csv.reader(line.decode("utf-8-sig") for line in file if line.endswith(b"\n"))
             header = next(rows, [])
-            if not REQUIRED <= set(header) <= set(ALL_TYPES):
+            if not REQUIRED <= set(header) <= {*ALL_TYPES, *_trait_types(own_traits(header))}:
                 raise ValueError("it has other columns")
             for cells in rows:
                 if len(cells) < len(header) and not file.peek(1):  # cut at a break inside a name
@@ -137,7 +163,8 @@ def write_parquet(rows: Iterable[Row], columns: list[str], file: IO[bytes]) -> N
         list[float]: pyarrow.list_(pyarrow.float64()),
         ALL_TYPES["measures"]: pyarrow.list_(window),
     }
-    schema = pyarrow.schema({name: kinds[ALL_TYPES[name]] for name in columns})
+    types = ALL_TYPES | _trait_types(own_traits(columns))
+    schema = pyarrow.schema({name: kinds[types[name]] for name in columns})
     left = iter(rows)
     with parquet.ParquetWriter(file, schema) as writer:
         while group := list(islice(left, ROW_GROUP)):

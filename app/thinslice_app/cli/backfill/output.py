@@ -38,6 +38,7 @@ class Output:
         that lacks a part in `include` is scored again."""
         self._wanted = set(include) & set(formats.INCLUDED)
         self._parts = set(self._wanted)
+        self._own_traits: dict[str, None] = {}  # in the order of their columns
         suffix = path.suffix.lower()
         if suffix not in FORMATS:
             raise InputError("invalid_option", "--out must end in .csv, .jsonl or .parquet.")
@@ -73,6 +74,7 @@ class Output:
                 print(self.run_id, end="", file=marker, flush=True)
             for row in self._stored():
                 self._parts.update(part for part in formats.INCLUDED if row[part])
+                self._own_traits |= dict.fromkeys(formats.own_traits(row))
                 if row["status"] == "succeeded":
                     self.paths.add(row["path"])
             self._stack = stack.pop_all()
@@ -91,10 +93,13 @@ class Output:
             if self._parquet:
                 self._write_parquet()
 
-    def begin(self, model: str, domain: str | None, wanted: set[bytes]) -> set[bytes]:
+    def begin(
+        self, model: str, domain: str | None, version: int | None, wanted: set[bytes]
+    ) -> set[bytes]:
         """Gives those of the `wanted` keys that lack this model's scores, or an included part.
 
         Their failed rows go now. Their scored rows stay until there is a new one in their place.
+        With no `version`, the scores of any version of the domain will do.
         """
         with self._explained():
             newest, lacking = {}, set(wanted)
@@ -105,25 +110,29 @@ class Output:
                     detail = f"{self.path} holds the scores of another domain. Name a new --out."
                     raise InputError("out_mismatch", detail)
                 newest[key := _key(row)] = row["id"]
-                if row["model"] != model:
+                current = row["model"] == model and version in (None, row["version"])
+                if not current:
                     self._of_other_models.add(key)
-                if row["model"] == model and all(row[part] for part in self._wanted):
+                if current and all(row[part] for part in self._wanted):
                     lacking.discard(key)
                 elif key in wanted:
                     lacking.add(key)
-            self._keep(
+            self._reopen(
                 row
                 for row in self._stored()
                 if row["id"] == newest.get(_key(row))
                 or (row["status"] != "succeeded" and _key(row) not in wanted)
             )
-            self._file = self._stack.enter_context(self._growing.open("ab"))
         self.outdated = len(lacking & newest.keys())
         self._spent = False
         return lacking
 
     def add(self, row: Row) -> None:
+        """A row with a trait that the file has no columns for has the file written anew."""
         with self._explained():
+            if new := [each for each in formats.own_traits(row) if each not in self._own_traits]:
+                self._own_traits |= dict.fromkeys(new)
+                self._reopen(self._stored())
             self._file.write(self._line(row))
             self._file.flush()
         if row["status"] == "succeeded" or _key(row) in self._of_other_models:
@@ -144,17 +153,25 @@ class Output:
         self._spent = True
         return models
 
+    @property
+    def _columns(self) -> list[str]:
+        return formats.columns(self._parts, self._own_traits)
+
+    def _reopen(self, rows: Iterable[Row]) -> None:
+        self._keep(rows)
+        self._file = self._stack.enter_context(self._growing.open("ab"))
+
     def _keep(self, rows: Iterable[Row]) -> None:
         with self._replacing(self._growing) as file:
-            file.write(self._format.head(formats.columns(self._parts)))
+            file.write(self._format.head(self._columns))
             file.writelines(map(self._line, rows))
 
     def _line(self, row: Row) -> bytes:
-        return self._format.line({name: row[name] for name in formats.columns(self._parts)})
+        return self._format.line({name: row.get(name) for name in self._columns})
 
     def _write_parquet(self) -> None:
         with self._replacing(self.path) as file:
-            formats.write_parquet(self._stored(), formats.columns(self._parts), file)
+            formats.write_parquet(self._stored(), self._columns, file)
 
     def _drop_spent_marker(self) -> None:
         if self._spent:

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import chain
 from typing import TypeVar
 
 from rich import box
@@ -14,7 +15,7 @@ from rich.text import Text
 
 from thinslice.core.traits import TRAITS
 from thinslice_app.cli.backfill.entries import Entry
-from thinslice_client.models import Prediction
+from thinslice_client.models import Prediction, Trait
 
 T = TypeVar("T")
 
@@ -71,23 +72,26 @@ class Reporter:
                     logged = time.monotonic()
 
 
+def _cell(trait: Trait) -> str:
+    return f"{trait.score:.2f} ±{max(trait.high - trait.score, trait.score - trait.low):.2f}"
+
+
 def print_table(results: list[tuple[Entry, Prediction]]) -> None:
     out = console(stderr=False)
     if not out.is_terminal:
         out.width = 10_000  # so that each file stays on one line
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     table.add_column("File", overflow="fold")
-    for trait in TRAITS:
-        title = trait if out.width >= WIDE_COLUMNS else f"{trait[:5]}."
-        table.add_column(title.capitalize(), justify="right", no_wrap=True)
+    scored = [dict(iter(prediction.traits or ())) for _, prediction in results]
+    traits = list(dict.fromkeys(chain(TRAITS, *scored)))
+    for trait in traits:
+        title = trait if out.width >= WIDE_COLUMNS or trait not in TRAITS else f"{trait[:5]}."
+        table.add_column(Text(title[0].upper() + title[1:]), justify="right", no_wrap=True)
     notes = []
-    for entry, prediction in results:
-        cells = ["-"] * len(TRAITS)
+    for (entry, prediction), scores in zip(results, scored, strict=True):
+        cells = [_cell(scores[trait]) if trait in scores else "-" for trait in traits]
         notes += [f"{entry.name}: {warning.message}" for warning in prediction.warnings]
-        if prediction.traits:
-            scores = (getattr(prediction.traits, trait) for trait in TRAITS)
-            cells = [f"{t.score:.2f} ±{max(t.high - t.score, t.score - t.low):.2f}" for t in scores]
-        else:
+        if not scores:
             notes.append(failure(entry, prediction))
         table.add_row(Text(_one_line(entry.name)), *cells)
     out.print(table)

@@ -19,7 +19,7 @@ from thinslice_app.cli.backfill.formats import INCLUDED, included_cells
 from thinslice_app.cli.backfill.manifest import read_manifest
 from thinslice_app.cli.backfill.output import Output
 from thinslice_app.cli.backfill.report import Reporter, failure, print_table
-from thinslice_app.cli.backfill.scorers import Local, Predictor, Remote, Server
+from thinslice_app.cli.backfill.scorers import ArchivedDomain, Local, Predictor, Remote, Server
 from thinslice_app.infra.settings import Settings
 from thinslice_app.models.scorer import load_pipeline
 from thinslice_app.predictions.export import flat
@@ -39,6 +39,7 @@ class Backfill:
     include: list[str]
     as_json: bool
     settings: Settings
+    domain: ArchivedDomain | None = None  # only without a server
 
     def run(self) -> bool:
         """Whether every video was scored."""
@@ -96,12 +97,14 @@ class Backfill:
     ) -> list[Entry]:
         """Gives the entries that the output lacks."""
         output.forget(predictor.erased)
-        domain, wanted = self.server.domain if self.server else None, {each.key for each in entries}
-        lacking = output.begin(predictor.model_id, domain, wanted)
+        domain, version = self.server.domain if self.server else None, None
+        if self.domain:
+            domain, version = self.domain.name, self.domain.version
+        lacking = output.begin(predictor.model_id, domain, version, {each.key for each in entries})
         if output.outdated:
             reporter.note(
-                f"{output.outdated} rows are from another model than {predictor.model_id}, or lack "
-                "an included part. They are scored again, and replaced."
+                f"{output.outdated} rows are from another model than {predictor.model_id} or from "
+                "another fit, or lack an included part. They are scored again, and replaced."
             )
         return [each for each in entries if each.key in lacking]
 
@@ -109,7 +112,7 @@ class Backfill:
         if self.server:
             run_id = output.run_id if output else secrets.token_hex(16)
             return Remote(self.server, self.include, run_id)
-        return Local(load_pipeline(self.settings), self.include)
+        return Local(load_pipeline(self.settings), self.include, self.domain)
 
 
 def _write(output: Output, entry: Entry, prediction: Prediction, reporter: Reporter) -> None:

@@ -11,6 +11,8 @@ from threading import Event
 from typing import Any, Protocol
 
 import thinslice_client as api
+from thinslice.adaptation.archive import read_index
+from thinslice.core.bundle import Bundle
 from thinslice.core.errors import DecoderKilled, FileUnavailable, InputError, SetupError
 from thinslice.core.head import Head
 from thinslice_app.cli.backfill.entries import Entry, key_of
@@ -59,16 +61,36 @@ def _unreadable() -> InputError:
     return InputError("unreadable", "The file is missing, or can't be opened.")
 
 
+@dataclass(frozen=True)
+class ArchivedDomain:
+    name: str
+    head: Head
+
+    @classmethod
+    def read(cls, path: Path, bundle: Bundle) -> "ArchivedDomain":
+        index = read_index(path)
+        index.check_fitted_on(bundle, path)
+        return cls(index.name, Head.from_json(index.head))
+
+    @property
+    def version(self) -> int:
+        """An archive has no number of its own. This one differs between fits that score apart."""
+        return 1 + int(self.head.fingerprint, 16) % 999_999
+
+
 class Local:
-    def __init__(self, scorer: Scorer, include: list[str]) -> None:
+    def __init__(
+        self, scorer: Scorer, include: list[str], domain: ArchivedDomain | None = None
+    ) -> None:
         self._scorer, self._include, self._stop = scorer, include, Event()
-        self._head = Head.base(scorer.bundle)
+        self._head = domain.head if domain else Head.base(scorer.bundle)
+        self._domain = {"domain": domain.name, "version": domain.version} if domain else {}
         self.model_id, self.terms = scorer.bundle.id, scorer.bundle.terms
         self.concurrency = scorer.concurrency
 
     def predict(self, entry: Entry) -> Prediction:
         scorer, started = self._scorer, time.time()
-        fields: dict[str, Any] = {"model_id": self.model_id}
+        fields: dict[str, Any] = {"model_id": self.model_id, **self._domain}
         try:
             if not os.access(entry.location, os.R_OK):
                 raise _unreadable()

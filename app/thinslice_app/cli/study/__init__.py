@@ -1,0 +1,1 @@
+"""What `thinslice adapt` does: read a folder and its labels, fit a domain, and write it out."""
