@@ -2,8 +2,12 @@
 
 import signal
 import socket
+import time
 
 import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 from harness import origins
 from harness.backends import S3_ACCOUNT
 from harness.cheap import clip
@@ -12,10 +16,13 @@ from harness.server import ASYNC, Server, shots, unique, until
 from thinslice.core.errors import SetupError
 from thinslice_app.infra.downloads import SourceUnavailableError
 from thinslice_app.infra.folder import require_sources_apart
+from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.problems import Problem
 from thinslice_app.infra.settings import Settings
 from thinslice_app.infra.sources import Downloader
 from thinslice_app.infra.storage import Storage
+from thinslice_app.store.database import Database, database_url
+from thinslice_app.store.migrate import MIGRATIONS, altering
 
 
 @pytest.fixture(scope="module")
@@ -81,11 +88,14 @@ def test_an_erasure_stops_a_download_and_no_signature_outlives_a_stop(new_server
     server.delete("/v1/subjects/ann")
     until(lambda: not web.open, 30)
 
-    signature = unique("sig")
+    signature, videos = unique("sig"), shots(range(3))["videos"]
+    canceled = server.start_fit("b", videos=videos, source=f"{web.url}/drips?s={signature}")
+    server.http.post(f"/v1/jobs/{canceled}/cancel").raise_for_status()
+    server.kill()
+    server.start()  # upkeep drops a canceled job's addresses at each start, and twice a minute
     names = ("good.mp4", "none.mp4")
     items = [{"source": f"{web.url}/{names[n % 2]}?s={signature}{'x' * n}"} for n in range(100)]
     server.post_batch(items)
-    videos = shots(range(3))["videos"]
     server.fit("a", videos=videos, source=f"{web.url}/none.mp4?s={signature}")
     server.idle()
     server.process.send_signal(signal.SIGTERM)
@@ -171,3 +181,30 @@ def test_no_folder_of_sources_may_overlap_the_services_own_data(new_server, tmp_
     refused = new_server(sources=tmp_path.as_uri()).spawn()
     assert refused.process.wait(60)
     assert "overlaps" in refused.log
+
+
+def test_a_source_that_an_earlier_release_queued_is_downloaded(new_server, tmp_path):
+    (share := tmp_path / "share").mkdir()
+    (share / "a.mp4").write_bytes(clip())
+    server, config = new_server(sources=share.as_uri()), Config()
+    server.data.mkdir()
+    db = Database(database_url(Settings(data_dir=server.data)))
+    config.set_main_option("script_location", str(MIGRATIONS))
+    job = {"id": new_id(), "kind": "prediction", "status": "queued", "reason": "requested"}
+    job |= {"lane": "short", "model_id": "first", "source": (share / "a.mp4").as_uri()}
+    job |= {
+        "run_id": "old",
+        "stage": "waiting",
+        "total": 1,
+        "caller": "",
+        "created_at": time.time(),
+    }
+    job |= dict.fromkeys(("urgent", "starts", "crashes", "done"), 0)
+    prediction = {"id": job["id"], "filename": "a.mp4"}
+    with altering(db) as conn:
+        config.attributes["connection"] = conn
+        command.upgrade(config, "0004")
+        for name, row in (("jobs", job), ("predictions", prediction)):
+            conn.execute(sa.table(name, *map(sa.column, row)).insert(), row)
+    db.engine.dispose()
+    assert server.start().ended(job["id"])["status"] == "succeeded"
