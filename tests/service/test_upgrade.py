@@ -23,7 +23,7 @@ from thinslice_app.store.migrate import altering, migrate
 def released(request, tmp_path):
     """The settings of a service whose data the release wrote."""
     folder, url = tmp_path / "released", ""
-    with tarfile.open(ROOT / "tests" / "released" / f"{request.param}.tar.xz") as archive:
+    with tarfile.open(ROOT / "tests" / "released" / f"0.1-{request.param}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     if request.param == "postgres":
         url = request.getfixturevalue("postgres").new_database()
