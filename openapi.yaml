@@ -1589,6 +1589,256 @@ paths:
       - key:
         - adapt
       - {}
+  /v1/domains/{name}/versions/{version}/report:
+    get:
+      tags:
+      - domains
+      summary: Get Report
+      description: A version's report as Markdown, for a methods section. Save `report.svg` beside it.
+      operationId: get_report
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+          pattern: ^[^\x00-\x1f\x7f]+$
+          title: Name
+      - name: version
+        in: path
+        required: true
+        schema:
+          type: integer
+          maximum: 1000000000
+          minimum: 1
+          title: Version
+      - name: by
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+          description: A column of the label table, to give errors by.
+          title: By
+        description: A column of the label table, to give errors by.
+      responses:
+        '200':
+          description: The report.
+          content:
+            text/markdown:
+              schema:
+                type: string
+                format: binary
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+        '404':
+          description: There is no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+      security:
+      - key:
+        - read
+      - key:
+        - adapt
+      - {}
+  /v1/domains/{name}/versions/{version}/report.svg:
+    get:
+      tags:
+      - domains
+      summary: Get Report Plot
+      description: Each trait's labels against scores that were fitted without them.
+      operationId: get_report_plot
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+          pattern: ^[^\x00-\x1f\x7f]+$
+          title: Name
+      - name: version
+        in: path
+        required: true
+        schema:
+          type: integer
+          maximum: 1000000000
+          minimum: 1
+          title: Version
+      responses:
+        '200':
+          description: The picture.
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+                format: binary
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+        '404':
+          description: There is no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+      security:
+      - key:
+        - read
+      - key:
+        - adapt
+      - {}
   /v1/domains/{name}:export:
     get:
       tags:
@@ -2143,6 +2393,18 @@ paths:
                   type: string
                   format: binary
                   description: CSV, TSV, XLSX or JSON, with a row for each labelled video.
+                ratings:
+                  type: string
+                  contentMediaType: application/json
+                  description: Labels as `[{"clip", "trait", "value", "rater"}]`. They overrule the table's.
+                comparisons:
+                  type: string
+                  contentMediaType: application/json
+                  description: Choices as `[{"left", "right", "trait", "winner", "rater"}]`, or a table.
+                subjects:
+                  type: string
+                  contentMediaType: application/json
+                  description: The person in each clip, by its file name. Null clears one.
                 activate:
                   description: False fits a version without activating it.
                   title: Activate
@@ -2158,6 +2420,22 @@ paths:
                   description: 'JSON that maps headings to ours, as `{"Q1_1": "openness"}`.'
                   title: Columns
                   type: string
+                ratings_scale:
+                  description: The range of `ratings`, where it is not that of the table.
+                  title: Ratings Scale
+                  maxLength: 200
+                  minLength: 1
+                  pattern: ^[^\x00-\x1f\x7f]+$
+                  type: string
+                traits:
+                  description: 'Traits of your own, beside the Big Five: with commas.'
+                  title: Traits
+                  items:
+                    maxLength: 200
+                    minLength: 1
+                    pattern: ^[^\x00-\x1f\x7f]+$
+                    type: string
+                  type: array
                 source:
                   description: 'Addresses of videos: repeated, or one on each line.'
                   title: Source
@@ -2199,6 +2477,7 @@ paths:
       tags:
       - domains
       summary: List Domains
+      description: Each domain's state, without its clips and versions.
       operationId: list_domains
       parameters:
       - name: limit
@@ -2416,7 +2695,7 @@ paths:
       tags:
       - domains
       summary: Delete Domain
-      description: Delete its clips, versions and predictions, and refit the domains in its `used_by`.
+      description: Delete its clips, labels and versions, and refit the domains in its `used_by`.
       operationId: delete_domain
       parameters:
       - name: name
@@ -2428,6 +2707,18 @@ paths:
           maxLength: 200
           pattern: ^[^\x00-\x1f\x7f]+$
           title: Name
+      - name: predictions
+        in: query
+        required: false
+        schema:
+          enum:
+          - keep
+          - delete
+          type: string
+          description: '`delete` also deletes its predictions, and takes them out of profiles.'
+          default: keep
+          title: Predictions
+        description: '`delete` also deletes its predictions, and takes them out of profiles.'
       - name: if-match
         in: header
         required: false
@@ -2796,16 +3087,34 @@ paths:
                   type: string
                   format: binary
                   description: CSV, TSV, XLSX or JSON, with a row for each labelled video.
-                activate:
-                  description: False fits a version without activating it.
-                  title: Activate
-                  type: boolean
+                ratings:
+                  type: string
+                  contentMediaType: application/json
+                  description: Labels as `[{"clip", "trait", "value", "rater"}]`. They overrule the table's.
+                comparisons:
+                  type: string
+                  contentMediaType: application/json
+                  description: Choices as `[{"left", "right", "trait", "winner", "rater"}]`, or a table.
+                subjects:
+                  type: string
+                  contentMediaType: application/json
+                  description: The person in each clip, by its file name. Null clears one.
                 base_version:
                   description: The version to build on. Else the active one.
                   title: Base Version
                   maximum: 1000000000
                   minimum: 1
                   type: integer
+                remove:
+                  description: The file name of a clip to leave out. It may be repeated.
+                  title: Remove
+                  items:
+                    type: string
+                  type: array
+                activate:
+                  description: False fits a version without activating it.
+                  title: Activate
+                  type: boolean
                 scale:
                   description: The labels' range, such as `1-5`. Else the domain's, or 0-1.
                   title: Scale
@@ -2817,6 +3126,22 @@ paths:
                   description: 'JSON that maps headings to ours, as `{"Q1_1": "openness"}`.'
                   title: Columns
                   type: string
+                ratings_scale:
+                  description: The range of `ratings`, where it is not that of the table.
+                  title: Ratings Scale
+                  maxLength: 200
+                  minLength: 1
+                  pattern: ^[^\x00-\x1f\x7f]+$
+                  type: string
+                traits:
+                  description: 'Traits of your own, beside the Big Five: with commas.'
+                  title: Traits
+                  items:
+                    maxLength: 200
+                    minLength: 1
+                    pattern: ^[^\x00-\x1f\x7f]+$
+                    type: string
+                  type: array
                 source:
                   description: 'Addresses of videos: repeated, or one on each line.'
                   title: Source
@@ -3149,7 +3474,7 @@ paths:
       tags:
       - domains
       summary: List Suggestions
-      description: The unlabelled clips that are most worth labelling next.
+      description: The unlabelled clips that are most worth labelling next, and the pairs to compare.
       operationId: list_suggestions
       parameters:
       - name: name
@@ -3292,7 +3617,7 @@ paths:
       tags:
       - domains
       summary: Preview Labels
-      description: How a label table would be read. It needs no video, and stores nothing.
+      description: What an edit with these labels would store. It needs no video, and stores nothing.
       operationId: preview_labels
       requestBody:
         content:
@@ -3303,6 +3628,30 @@ paths:
                   type: string
                   format: binary
                   description: CSV, TSV, XLSX or JSON, with a row for each labelled video.
+                ratings:
+                  type: string
+                  contentMediaType: application/json
+                  description: Labels as `[{"clip", "trait", "value", "rater"}]`. They overrule the table's.
+                comparisons:
+                  type: string
+                  contentMediaType: application/json
+                  description: Choices as `[{"left", "right", "trait", "winner", "rater"}]`, or a table.
+                subjects:
+                  type: string
+                  contentMediaType: application/json
+                  description: The person in each clip, by its file name. Null clears one.
+                base_version:
+                  type: integer
+                  maximum: 1000000000.0
+                  minimum: 1.0
+                  title: Base Version
+                  description: The version to build on. Else the active one.
+                remove:
+                  items:
+                    type: string
+                  type: array
+                  title: Remove
+                  description: The file name of a clip to leave out. It may be repeated.
                 scale:
                   type: string
                   maxLength: 200
@@ -3314,9 +3663,27 @@ paths:
                   type: string
                   title: Columns
                   description: 'JSON that maps headings to ours, as `{"Q1_1": "openness"}`.'
+                ratings_scale:
+                  type: string
+                  maxLength: 200
+                  minLength: 1
+                  pattern: ^[^\x00-\x1f\x7f]+$
+                  title: Ratings Scale
+                  description: The range of `ratings`, where it is not that of the table.
+                traits:
+                  items:
+                    type: string
+                    maxLength: 200
+                    minLength: 1
+                    pattern: ^[^\x00-\x1f\x7f]+$
+                  type: array
+                  title: Traits
+                  description: 'Traits of your own, beside the Big Five: with commas.'
                 filenames:
                   items:
                     type: string
+                    maxLength: 255
+                    pattern: ^[^\x00-\x1f\x7f]+$
                   type: array
                   title: Filenames
                   description: 'Of the videos to be sent: repeated, or one on each line.'
@@ -3328,8 +3695,7 @@ paths:
                   description: Whose clips and scale apply.
               additionalProperties: false
               type: object
-              required:
-              - labels
+              required: []
               title: PreviewForm
         required: true
       responses:
@@ -4223,6 +4589,116 @@ paths:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
       security:
+      - key:
+        - erase
+      - {}
+  /v1/erasures:preview:
+    get:
+      tags:
+      - subjects
+      summary: Preview Erasure
+      description: What erasing this person would take, and which domains it would stop. Nothing is changed.
+      operationId: preview_erasure
+      parameters:
+      - name: subject
+        in: query
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+          pattern: ^[^\x00-\x1f\x7f]+$
+          title: Subject
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErasurePreview'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+        '404':
+          description: There is no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+      security:
+      - key:
+        - read
       - key:
         - erase
       - {}
@@ -5637,6 +6113,35 @@ components:
       required:
       - version
       title: ActiveVersion
+    AffectedDomain:
+      properties:
+        name:
+          type: string
+          title: Name
+        clips:
+          items:
+            type: string
+          type: array
+          title: Clips
+          description: Their file names. None if it only learnt from them.
+        versions:
+          items:
+            type: integer
+          type: array
+          title: Versions
+          description: These are removed, and the active one is refitted.
+        stops:
+          type: boolean
+          title: Stops
+          description: Whether too few clips are left, so that it stops answering.
+      type: object
+      required:
+      - name
+      - clips
+      - versions
+      - stops
+      title: AffectedDomain
+      description: What an erasure takes from one domain.
     Agreement:
       properties:
         raters:
@@ -6277,6 +6782,19 @@ components:
         clips:
           type: integer
           title: Clips
+        labelled:
+          type: integer
+          title: Labelled
+          description: Clips with a rating or a comparison, but for `test` ones.
+        comparisons:
+          type: integer
+          title: Comparisons
+        traits:
+          items:
+            type: string
+          type: array
+          title: Traits
+          description: Its own, beside the Big Five.
         scale:
           anyOf:
           - type: string
@@ -6302,15 +6820,29 @@ components:
           - type: integer
           - type: 'null'
           title: Active Version
+        newest_version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Newest Version
+          description: The last one that a request made.
+        job:
+          $ref: '#/components/schemas/Job'
+          description: The job that this request started, or else the latest.
+        etag:
+          type: string
+          title: Etag
+          description: Send it as `If-Match` to edit only what you have seen.
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
         versions:
           items:
             $ref: '#/components/schemas/Version'
           type: array
           title: Versions
           description: The oldest first.
-        job:
-          $ref: '#/components/schemas/Job'
-          description: The job that this request started, or else the latest.
         videos:
           items:
             $ref: '#/components/schemas/DomainVideo'
@@ -6322,39 +6854,56 @@ components:
           type: array
           title: Used By
           description: Domains that would lose versions if it were deleted.
-        etag:
-          type: string
-          title: Etag
-          description: Send it as `If-Match` to edit only what you have seen.
-        created_at:
-          type: string
-          format: date-time
-          title: Created At
       type: object
       required:
       - clips
+      - labelled
+      - comparisons
+      - traits
       - scale
       - sources
       - method
       - name
       - state
       - active_version
-      - versions
+      - newest_version
       - job
-      - videos
-      - used_by
       - etag
       - created_at
+      - versions
+      - videos
+      - used_by
       title: Domain
-      description: Its clips, scale, sources and method are those that the next edit builds on.
+      description: A domain with its versions, and with the clips that the next edit builds on.
       examples:
       - clips: 3
+        labelled: 3
+        comparisons: 0
+        traits: []
         scale: 1-5
         sources: []
         method: auto
         name: cooking
         state: ready
         active_version: 1
+        newest_version: 1
+        job:
+          id: 06653a1c2f4e80d1b7a94c3e5f60728a
+          kind: domain
+          status: running
+          reason: requested
+          progress: 0.25
+          stage: encoding
+          clips_done: 1
+          clips_total: 3
+          domain: cooking
+          version: null
+          waiting_reason: null
+          error: null
+          created_at: '2027-01-04T09:30:00Z'
+          finished_at: null
+        etag: '"5f60728a-3"'
+        created_at: '2027-01-04T09:30:00Z'
         versions:
         - version: 1
           active: true
@@ -6446,21 +6995,6 @@ components:
               extraversion: 0.17
               agreeableness: 0.17
               neuroticism: 0.17
-        job:
-          id: 06653a1c2f4e80d1b7a94c3e5f60728a
-          kind: domain
-          status: running
-          reason: requested
-          progress: 0.25
-          stage: encoding
-          clips_done: 1
-          clips_total: 3
-          domain: cooking
-          version: null
-          waiting_reason: null
-          error: null
-          created_at: '2027-01-04T09:30:00Z'
-          finished_at: null
         videos:
         - filename: anna.mp4
           subject: anna
@@ -6472,6 +7006,7 @@ components:
             neuroticism: 0.25
           raters: 3
           split: null
+          set_aside: null
         - filename: ben.mp4
           subject: ben
           labels:
@@ -6482,6 +7017,7 @@ components:
             neuroticism: 0.42
           raters: 3
           split: null
+          set_aside: null
         - filename: chen.mp4
           subject: chen
           labels:
@@ -6492,9 +7028,8 @@ components:
             neuroticism: 0.33
           raters: 3
           split: null
+          set_aside: null
         used_by: []
-        etag: '"5f60728a-3"'
-        created_at: '2027-01-04T09:30:00Z'
     DomainEvent:
       properties:
         type:
@@ -6526,7 +7061,7 @@ components:
           description: Pass as `cursor` for more. Null on the last page.
         items:
           items:
-            $ref: '#/components/schemas/Domain'
+            $ref: '#/components/schemas/DomainSummary'
           type: array
           title: Items
       type: object
@@ -6538,103 +7073,16 @@ components:
       - next_cursor: null
         items:
         - clips: 3
+          labelled: 3
+          comparisons: 0
+          traits: []
           scale: 1-5
           sources: []
           method: auto
           name: cooking
           state: ready
           active_version: 1
-          versions:
-          - version: 1
-            active: true
-            model_id: default-3f9a1c07b2e4
-            usable: true
-            reason: requested
-            refit_of: null
-            created_at: '2027-01-04T09:30:01.250000Z'
-            report:
-              format: 1
-              model_id: default-3f9a1c07b2e4
-              terms: CC BY-NC 4.0.
-              method: similarity
-              adapted: true
-              summary: Adapted to 3 labelled clips.
-              effect: null
-              next_step: null
-              notes: []
-              turned_round: []
-              clips:
-                used:
-                - anna.mp4
-                - ben.mp4
-                - chen.mp4
-                labelled: 3
-                people: 3
-                set_aside: []
-                held_out: []
-              errors:
-                openness:
-                  clips: 3
-                  before: 0.12
-                  after: 0.08
-                  ranking_before: null
-                  ranking_after: null
-                  constant: null
-                  correlation: null
-                  correlation_interval: null
-                conscientiousness:
-                  clips: 3
-                  before: 0.12
-                  after: 0.08
-                  ranking_before: null
-                  ranking_after: null
-                  constant: null
-                  correlation: null
-                  correlation_interval: null
-                extraversion:
-                  clips: 3
-                  before: 0.12
-                  after: 0.08
-                  ranking_before: null
-                  ranking_after: null
-                  constant: null
-                  correlation: null
-                  correlation_interval: null
-                agreeableness:
-                  clips: 3
-                  before: 0.12
-                  after: 0.08
-                  ranking_before: null
-                  ranking_after: null
-                  constant: null
-                  correlation: null
-                  correlation_interval: null
-                neuroticism:
-                  clips: 3
-                  before: 0.12
-                  after: 0.08
-                  ranking_before: null
-                  ranking_after: null
-                  constant: null
-                  correlation: null
-                  correlation_interval: null
-              ranking: null
-              own_traits: {}
-              comparisons: {}
-              agreement: null
-              holdout: null
-              clip_errors: []
-              moves: null
-              similarity: []
-              similarity_summary: null
-              shift: null
-              strength: {}
-              intervals:
-                openness: 0.17
-                conscientiousness: 0.17
-                extraversion: 0.17
-                agreeableness: 0.17
-                neuroticism: 0.17
+          newest_version: 1
           job:
             id: 06653a1c2f4e80d1b7a94c3e5f60728a
             kind: domain
@@ -6650,38 +7098,6 @@ components:
             error: null
             created_at: '2027-01-04T09:30:00Z'
             finished_at: null
-          videos:
-          - filename: anna.mp4
-            subject: anna
-            labels:
-              openness: 0.75
-              conscientiousness: 0.5
-              extraversion: 0.83
-              agreeableness: 0.67
-              neuroticism: 0.25
-            raters: 3
-            split: null
-          - filename: ben.mp4
-            subject: ben
-            labels:
-              openness: 0.67
-              conscientiousness: 0.58
-              extraversion: 0.5
-              agreeableness: 0.58
-              neuroticism: 0.42
-            raters: 3
-            split: null
-          - filename: chen.mp4
-            subject: chen
-            labels:
-              openness: 0.83
-              conscientiousness: 0.67
-              extraversion: 0.75
-              agreeableness: 0.75
-              neuroticism: 0.33
-            raters: 3
-            split: null
-          used_by: []
           etag: '"5f60728a-3"'
           created_at: '2027-01-04T09:30:00Z'
     DomainState:
@@ -6696,6 +7112,84 @@ components:
 
 
         `inactive` waits for one of its versions to be activated, and `failed` for a request.'
+    DomainSummary:
+      properties:
+        clips:
+          type: integer
+          title: Clips
+        labelled:
+          type: integer
+          title: Labelled
+          description: Clips with a rating or a comparison, but for `test` ones.
+        comparisons:
+          type: integer
+          title: Comparisons
+        traits:
+          items:
+            type: string
+          type: array
+          title: Traits
+          description: Its own, beside the Big Five.
+        scale:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Scale
+          description: The range on which a correction's labels are read.
+        sources:
+          items:
+            type: string
+          type: array
+          title: Sources
+          description: The domains that it learns from.
+        method:
+          type: string
+          title: Method
+        name:
+          type: string
+          title: Name
+        state:
+          $ref: '#/components/schemas/DomainState'
+        active_version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Active Version
+        newest_version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Newest Version
+          description: The last one that a request made.
+        job:
+          $ref: '#/components/schemas/Job'
+          description: The job that this request started, or else the latest.
+        etag:
+          type: string
+          title: Etag
+          description: Send it as `If-Match` to edit only what you have seen.
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+      type: object
+      required:
+      - clips
+      - labelled
+      - comparisons
+      - traits
+      - scale
+      - sources
+      - method
+      - name
+      - state
+      - active_version
+      - newest_version
+      - job
+      - etag
+      - created_at
+      title: DomainSummary
+      description: Its clips, traits, scale, sources and method are those that the next edit builds on.
     DomainVideo:
       properties:
         filename:
@@ -6722,6 +7216,12 @@ components:
           - type: 'null'
           title: Split
           description: '`test` if it is held out of the fit.'
+        set_aside:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Set Aside
+          description: Why it couldn't be used, if it couldn't.
       type: object
       required:
       - filename
@@ -6729,6 +7229,7 @@ components:
       - labels
       - raters
       - split
+      - set_aside
       title: DomainVideo
     Drift:
       properties:
@@ -6787,6 +7288,19 @@ components:
         clips:
           type: integer
           title: Clips
+        labelled:
+          type: integer
+          title: Labelled
+          description: Clips with a rating or a comparison, but for `test` ones.
+        comparisons:
+          type: integer
+          title: Comparisons
+        traits:
+          items:
+            type: string
+          type: array
+          title: Traits
+          description: Its own, beside the Big Five.
         scale:
           anyOf:
           - type: string
@@ -6812,15 +7326,29 @@ components:
           - type: integer
           - type: 'null'
           title: Active Version
+        newest_version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Newest Version
+          description: The last one that a request made.
+        job:
+          $ref: '#/components/schemas/Job'
+          description: The job that this request started, or else the latest.
+        etag:
+          type: string
+          title: Etag
+          description: Send it as `If-Match` to edit only what you have seen.
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
         versions:
           items:
             $ref: '#/components/schemas/Version'
           type: array
           title: Versions
           description: The oldest first.
-        job:
-          $ref: '#/components/schemas/Job'
-          description: The job that this request started, or else the latest.
         videos:
           items:
             $ref: '#/components/schemas/DomainVideo'
@@ -6832,14 +7360,6 @@ components:
           type: array
           title: Used By
           description: Domains that would lose versions if it were deleted.
-        etag:
-          type: string
-          title: Etag
-          description: Send it as `If-Match` to edit only what you have seen.
-        created_at:
-          type: string
-          format: date-time
-          title: Created At
         table:
           anyOf:
           - $ref: '#/components/schemas/TableLayout'
@@ -6848,28 +7368,53 @@ components:
       type: object
       required:
       - clips
+      - labelled
+      - comparisons
+      - traits
       - scale
       - sources
       - method
       - name
       - state
       - active_version
-      - versions
+      - newest_version
       - job
-      - videos
-      - used_by
       - etag
       - created_at
+      - versions
+      - videos
+      - used_by
       - table
       title: EditedDomain
       examples:
       - clips: 3
+        labelled: 3
+        comparisons: 0
+        traits: []
         scale: 1-5
         sources: []
         method: auto
         name: cooking
         state: ready
         active_version: 1
+        newest_version: 1
+        job:
+          id: 06653a1c2f4e80d1b7a94c3e5f60728a
+          kind: domain
+          status: running
+          reason: requested
+          progress: 0.25
+          stage: encoding
+          clips_done: 1
+          clips_total: 3
+          domain: cooking
+          version: null
+          waiting_reason: null
+          error: null
+          created_at: '2027-01-04T09:30:00Z'
+          finished_at: null
+        etag: '"5f60728a-3"'
+        created_at: '2027-01-04T09:30:00Z'
         versions:
         - version: 1
           active: true
@@ -6961,21 +7506,6 @@ components:
               extraversion: 0.17
               agreeableness: 0.17
               neuroticism: 0.17
-        job:
-          id: 06653a1c2f4e80d1b7a94c3e5f60728a
-          kind: domain
-          status: running
-          reason: requested
-          progress: 0.25
-          stage: encoding
-          clips_done: 1
-          clips_total: 3
-          domain: cooking
-          version: null
-          waiting_reason: null
-          error: null
-          created_at: '2027-01-04T09:30:00Z'
-          finished_at: null
         videos:
         - filename: anna.mp4
           subject: anna
@@ -6987,6 +7517,7 @@ components:
             neuroticism: 0.25
           raters: 3
           split: null
+          set_aside: null
         - filename: ben.mp4
           subject: ben
           labels:
@@ -6997,6 +7528,7 @@ components:
             neuroticism: 0.42
           raters: 3
           split: null
+          set_aside: null
         - filename: chen.mp4
           subject: chen
           labels:
@@ -7007,9 +7539,8 @@ components:
             neuroticism: 0.33
           raters: 3
           split: null
+          set_aside: null
         used_by: []
-        etag: '"5f60728a-3"'
-        created_at: '2027-01-04T09:30:00Z'
         table:
           header_rows:
           - 1
@@ -7106,6 +7637,23 @@ components:
       - p_value
       - drifted
       title: EmbeddingShift
+    ErasurePreview:
+      properties:
+        predictions:
+          type: integer
+          title: Predictions
+          description: With the copies of their files that name nobody.
+        domains:
+          items:
+            $ref: '#/components/schemas/AffectedDomain'
+          type: array
+          title: Domains
+      type: object
+      required:
+      - predictions
+      - domains
+      title: ErasurePreview
+      description: What erasing a person would take, besides their profile.
     Erasures:
       properties:
         subjects:
@@ -7194,6 +7742,19 @@ components:
           - type: 'null'
           title: Field
           description: The parameter or form field.
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Code
+          description: The kind of fault in labels.
+        answers:
+          items:
+            $ref: '#/components/schemas/Answer'
+          type: array
+          title: Answers
+          description: 'If it is a question: what to send again, for each answer.'
+          default: []
       type: object
       required:
       - message
@@ -7370,12 +7931,23 @@ components:
     LabelPreview:
       properties:
         table:
-          $ref: '#/components/schemas/TableLayout'
+          anyOf:
+          - $ref: '#/components/schemas/TableLayout'
+          - type: 'null'
+          description: How the table was read, if one was sent.
+        problems:
+          items:
+            $ref: '#/components/schemas/LabelProblem'
+          type: array
+          title: Problems
+          default: []
         videos:
           items:
             $ref: '#/components/schemas/DomainVideo'
           type: array
           title: Videos
+          description: As an edit would store them.
+          default: []
         agreement:
           anyOf:
           - $ref: '#/components/schemas/Agreement'
@@ -7389,11 +7961,9 @@ components:
       type: object
       required:
       - table
-      - videos
-      - agreement
       - targets
       title: LabelPreview
-      description: A table that would be refused has `table.problems`, and no `videos`.
+      description: Labels that would be refused have `problems`, and no `videos`.
       examples:
       - table:
           header_rows:
@@ -7473,6 +8043,7 @@ components:
           notes: []
           problems: []
           proposal: null
+        problems: []
         videos:
         - filename: anna.mp4
           subject: anna
@@ -7484,6 +8055,7 @@ components:
             neuroticism: 0.25
           raters: 3
           split: null
+          set_aside: null
         - filename: ben.mp4
           subject: ben
           labels:
@@ -7494,6 +8066,7 @@ components:
             neuroticism: 0.42
           raters: 3
           split: null
+          set_aside: null
         - filename: chen.mp4
           subject: chen
           labels:
@@ -7504,6 +8077,7 @@ components:
             neuroticism: 0.33
           raters: 3
           split: null
+          set_aside: null
         agreement: null
         targets:
         - openness
@@ -8505,6 +9079,7 @@ components:
           - worker_lost
           - invalid_labels
           - invalid_columns
+          - invalid_traits
           - invalid_archive
           - invalid_scale
           - invalid_method
@@ -8542,10 +9117,11 @@ components:
             internal_error: '500: The server failed unexpectedly.'
             invalid_archive: '422: The archive is damaged, or is not one that an export gave.'
             invalid_columns: '422: `columns` is not a mapping of the table''s headings.'
-            invalid_labels: '422: The label table can''t be used. See `errors`.'
+            invalid_labels: '422: The labels can''t be used. See `errors`.'
             invalid_method: '422: The method is unknown, or needs labels that the clips lack.'
             invalid_request: '422: A parameter or field is unknown, missing or wrong. See `errors`.'
             invalid_scale: '422: `scale` names no scale.'
+            invalid_traits: '422: A name in `traits` can''t be used, or there are too many.'
             job_finished: '409: The job can''t be canceled, as it has ended.'
             labels_too_large: '413: The label table unpacks to more than the limit.'
             malformed_body: '400: The body is cut short, or is not a valid form.'
@@ -9015,6 +9591,12 @@ components:
           - type: 'null'
           title: Split
           description: '`test` if it is held out of the fit.'
+        set_aside:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Set Aside
+          description: Why it couldn't be used, if it couldn't.
         base_scores:
           anyOf:
           - $ref: '#/components/schemas/TraitValues'
@@ -9031,12 +9613,6 @@ components:
           - type: 'null'
           title: Error
           description: Its mean error under a fit that left it out.
-        set_aside:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Set Aside
-          description: Why it couldn't be used, if it couldn't.
       type: object
       required:
       - filename
@@ -9044,10 +9620,10 @@ components:
       - labels
       - raters
       - split
+      - set_aside
       - base_scores
       - scores
       - error
-      - set_aside
       title: ScoredVideo
     Segment:
       properties:
@@ -9514,6 +10090,23 @@ components:
       - filename
       - gain
       title: SuggestedClip
+    SuggestedPair:
+      properties:
+        left:
+          type: string
+          title: Left
+        right:
+          type: string
+          title: Right
+        trait:
+          type: string
+          title: Trait
+      type: object
+      required:
+      - left
+      - right
+      - trait
+      title: SuggestedPair
     Suggestions:
       properties:
         version:
@@ -9525,16 +10118,27 @@ components:
           type: array
           title: Items
           description: In the order in which to label them.
+        pairs:
+          items:
+            $ref: '#/components/schemas/SuggestedPair'
+          type: array
+          title: Pairs
+          description: The pairs to compare next, in order.
       type: object
       required:
       - version
       - items
+      - pairs
       title: Suggestions
       examples:
       - version: 1
         items:
         - filename: dara.mp4
           gain: 0.14
+        pairs:
+        - left: anna.mp4
+          right: dara.mp4
+          trait: openness
     TableLayout:
       properties:
         header_rows:
@@ -9811,6 +10415,10 @@ components:
           - type: number
           - type: 'null'
           title: Neuroticism
+      additionalProperties:
+        anyOf:
+        - type: number
+        - type: 'null'
       type: object
       required:
       - openness
@@ -9819,6 +10427,7 @@ components:
       - agreeableness
       - neuroticism
       title: TraitValues
+      description: A domain's own traits follow the Big Five.
     Traits:
       properties:
         openness:
@@ -9929,6 +10538,19 @@ components:
         clips:
           type: integer
           title: Clips
+        labelled:
+          type: integer
+          title: Labelled
+          description: Clips with a rating or a comparison, but for `test` ones.
+        comparisons:
+          type: integer
+          title: Comparisons
+        traits:
+          items:
+            type: string
+          type: array
+          title: Traits
+          description: Its own, beside the Big Five.
         scale:
           anyOf:
           - type: string
@@ -9960,6 +10582,9 @@ components:
       - created_at
       - report
       - clips
+      - labelled
+      - comparisons
+      - traits
       - scale
       - sources
       - method
@@ -10058,6 +10683,9 @@ components:
             agreeableness: 0.17
             neuroticism: 0.17
         clips: 3
+        labelled: 3
+        comparisons: 0
+        traits: []
         scale: 1-5
         sources: []
         method: auto
@@ -10072,6 +10700,7 @@ components:
             neuroticism: 0.25
           raters: 3
           split: null
+          set_aside: null
           base_scores:
             openness: 0.63
             conscientiousness: 0.58
@@ -10085,7 +10714,6 @@ components:
             agreeableness: 0.64
             neuroticism: 0.36
           error: 0.08
-          set_aside: null
         - filename: ben.mp4
           subject: ben
           labels:
@@ -10096,6 +10724,7 @@ components:
             neuroticism: 0.42
           raters: 3
           split: null
+          set_aside: null
           base_scores:
             openness: 0.63
             conscientiousness: 0.58
@@ -10109,7 +10738,6 @@ components:
             agreeableness: 0.64
             neuroticism: 0.36
           error: 0.08
-          set_aside: null
         - filename: chen.mp4
           subject: chen
           labels:
@@ -10120,6 +10748,7 @@ components:
             neuroticism: 0.33
           raters: 3
           split: null
+          set_aside: null
           base_scores:
             openness: 0.63
             conscientiousness: 0.58
@@ -10133,7 +10762,6 @@ components:
             agreeableness: 0.64
             neuroticism: 0.36
           error: 0.08
-          set_aside: null
     WebhookEndpoint:
       properties:
         id:

@@ -11,6 +11,7 @@ from thinslice_client._steps import Items, Steps, iteration, operation
 from thinslice_client.models import (
     Domain,
     DomainPage,
+    DomainSummary,
     EditedDomain,
     LabelPreview,
     Suggestions,
@@ -28,12 +29,17 @@ class JobOptions(TypedDict, total=False):
     activate: bool  # False fits a version without making it the active one
 
 
-class TableOptions(TypedDict, total=False):
+class LabelOptions(TypedDict, total=False):
     scale: str | None  # the labels' range, such as "1-5"
     columns: Mapping[str, str] | None  # the table's headings, mapped to ours
+    traits: Iterable[str]  # your own, beside the Big Five
+    ratings: Iterable[Mapping[str, Any]]  # each with `clip`, `trait`, `value` and perhaps `rater`
+    ratings_scale: str | None  # their range, where it is not the table's
+    comparisons: Iterable[Mapping[str, Any]]  # with `left`, `right`, `trait`, `winner` and `rater`
+    subjects: Mapping[str, str | None]  # the person in each clip, by its file name
 
 
-class FitOptions(JobOptions, TableOptions, total=False):
+class FitOptions(JobOptions, LabelOptions, total=False):
     source: Iterable[str]  # addresses of videos
     sources: Iterable[str]  # other labelled domains to learn from
     method: str | None
@@ -51,10 +57,13 @@ def _form(files: Mapping[str, Iterable[File | None]], fields: Mapping[str, Any])
     """Texts go as parts too, or httpx would send a form with no file in another encoding."""
     parts: list[Any] = []
     for name, value in given(**fields).items():
-        one = isinstance(value, Mapping | int)
-        parts += [
-            (name, (None, text)) for text in listed(json.dumps(value) if one else value) or ()
-        ]
+        if name in ("ratings", "comparisons"):
+            texts = [json.dumps(list(value))]
+        elif isinstance(value, Mapping | int):
+            texts = [json.dumps(value)]
+        else:
+            texts = listed(value) or []
+        parts += [(name, (None, text)) for text in texts]
     return parts + [part(name, file) for name, each in files.items() for file in each if file]
 
 
@@ -85,12 +94,14 @@ class Domains(Session):
         labels: File | None = None,
         *,
         base_version: int | None = None,
+        remove: Iterable[str] | None = None,
         clear_sources: bool | None = None,
         if_match: str | None = None,
         **options: Unpack[FitOptions],
     ) -> Steps[EditedDomain]:
-        """Fit a new version with more clips or corrected labels."""
+        """Fit a new version with more clips or corrected labels, and without those in `remove`."""
         fields = _fields(options) | {"base_version": base_version, "clear_sources": clear_sources}
+        fields["remove"] = remove
         form = _form({"videos": videos, "labels": [labels]}, fields)
         return self._start(
             EditedDomain, "POST", _path(name, "clips"), options, if_match, files=form
@@ -150,7 +161,8 @@ class Domains(Session):
         return self._get(Domain, _path(name))
 
     @iteration
-    def domains(self, *, page_size: int | None = None) -> Items[Domain]:
+    def domains(self, *, page_size: int | None = None) -> Items[DomainSummary]:
+        """Each domain's state. `get_domain` gives its clips and versions."""
         return self._pages(DomainPage, PATH, limit=page_size)
 
     @operation
@@ -170,20 +182,22 @@ class Domains(Session):
     def get_suggestions(
         self, name: str, *, limit: int | None = None, version: int | None = None
     ) -> Steps[Suggestions]:
-        """The unlabelled clips that are most worth labelling next."""
+        """The unlabelled clips that are most worth labelling next, and the pairs to compare."""
         return self._get(Suggestions, _path(name, "suggestions"), limit=limit, version=version)
 
     @operation
     def preview_labels(
         self,
-        labels: File,
+        labels: File | None = None,
         *,
         filenames: Iterable[str] | None = None,
         domain: str | None = None,
-        **options: Unpack[TableOptions],
+        base_version: int | None = None,
+        **options: Unpack[LabelOptions],
     ) -> Steps[LabelPreview]:
-        """How a label table would be read. Nothing is stored."""
-        form = _form({"labels": [labels]}, {"filenames": filenames, "domain": domain, **options})
+        """What an edit with these labels would store. Nothing is stored."""
+        fields = {"filenames": filenames, "domain": domain, "base_version": base_version}
+        form = _form({"labels": [labels]}, {**fields, **options})
         return self._call(LabelPreview, "POST", "/v1/labels:preview", files=form)
 
     @operation
@@ -191,6 +205,19 @@ class Domains(Session):
         self, name: str, filename: str, to: str | os.PathLike[str], *, version: int | None = None
     ) -> Steps[Path]:
         return self._download(_path(name, "clips", filename), Path(to), version=version)
+
+    @operation
+    def download_report(
+        self, name: str, version: int, to: str | os.PathLike[str], *, by: Iterable[str] = ()
+    ) -> Steps[Path]:
+        """Write a version's report as Markdown, with errors `by` these columns of its labels."""
+        path = _path(name, "versions", str(version), "report")
+        return self._download(path, Path(to), by=listed(by))
+
+    @operation
+    def download_plot(self, name: str, version: int, to: str | os.PathLike[str]) -> Steps[Path]:
+        """Write the report's picture, which it looks for beside itself as `report.svg`."""
+        return self._download(_path(name, "versions", str(version), "report.svg"), Path(to))
 
     @operation
     def export_domain(
@@ -201,7 +228,13 @@ class Domains(Session):
 
     @operation
     def delete_domain(
-        self, name: str, *, if_match: str | None = None, timeout: float | None = None
+        self,
+        name: str,
+        *,
+        delete_predictions: bool = False,
+        if_match: str | None = None,
+        timeout: float | None = None,
     ) -> Steps[None]:
-        """Returns once it has left the service's disks."""
-        return self._delete(_path(name), headers=_if_match(if_match))
+        """Returns once it has left the service's disks. Its predictions stay unless asked for."""
+        query = {"predictions": "delete"} if delete_predictions else {}
+        return self._delete(_path(name), headers=_if_match(if_match), params=query)

@@ -3,7 +3,15 @@ from datetime import datetime
 
 from thinslice_client._session import Session, given, listed, segment
 from thinslice_client._steps import Emit, Items, Sleep, Steps, iteration, operation
-from thinslice_client.models import Change, ChangePage, Erasures, LookupResult, Subject, SubjectPage
+from thinslice_client.models import (
+    Change,
+    ChangePage,
+    ErasurePreview,
+    Erasures,
+    LookupResult,
+    Subject,
+    SubjectPage,
+)
 
 PATH = "/v1/subjects"
 MOST_AT_ONCE = 1000
@@ -44,6 +52,11 @@ class Subjects(Session):
     def erase_subject(self, id: str, *, timeout: float | None = None) -> Steps[None]:
         """Returns once the person has left the service's disks."""
         return self._delete(f"{PATH}/{segment(id)}")
+
+    @operation
+    def preview_erasure(self, id: str) -> Steps[ErasurePreview]:
+        """What `erase_subject` would take, and which domains it would stop."""
+        return self._get(ErasurePreview, "/v1/erasures:preview", subject=id)
 
     @operation
     def look_up_erasures(

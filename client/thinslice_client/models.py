@@ -16,6 +16,20 @@ class ActiveVersion(WireModel):
     version: int
 
 
+class AffectedDomain(WireModel):
+    """What an erasure takes from one domain."""
+
+    name: str
+    clips: list[str]
+    """Their file names. None if it only learnt from them."""
+
+    versions: list[int]
+    """These are removed, and the active one is refitted."""
+
+    stops: bool
+    """Whether too few clips are left, so that it stops answering."""
+
+
 class Answer(WireModel):
     """One answer to a question. Send the table again with its `columns` added, and its `scale`."""
 
@@ -201,6 +215,15 @@ class EmbeddingShift(WireModel):
     drifted: bool
 
 
+class ErasurePreview(WireModel):
+    """What erasing a person would take, besides their profile."""
+
+    predictions: int
+    """With the copies of their files that name nobody."""
+
+    domains: list[AffectedDomain]
+
+
 class Erasures(WireModel):
     """When each was last erased. The others are left out."""
 
@@ -233,6 +256,12 @@ class Fault(WireModel):
 
     field: str | None = None
     """The parameter or form field."""
+
+    code: str | None = None
+    """The kind of fault in labels."""
+
+    answers: list[Answer] = Field(default=[], validate_default=True)
+    """If it is a question: what to send again, for each answer."""
 
 
 class KeyRights(WireModel):
@@ -423,7 +452,7 @@ class ProblemDetails(WireModel):
     title: str
     status: int
     code: str
-    """Stable: branch on this. Such as `malformed_body`, `bad_request`, `unauthorized`, `insufficient_scope`, `foreign_host`, `foreign_origin`, `source_not_allowed`, `unknown_prediction`, `unknown_job`, `unknown_domain`, `unknown_version`, `unknown_clip`, `unknown_model`, `unknown_subject`, `unknown_deletion`, `unknown_webhook`, `not_found`, `method_not_allowed`, `upload_stalled`, `domain_exists`, `domain_not_ready`, `version_outdated`, `job_finished`, `prediction_canceled`, `prediction_deleted`, `cursor_expired`, `subject_erased`, `domain_changed`, `file_too_large`, `too_long`, `too_many_pixels`, `too_many_clips`, `labels_too_large`, `archive_too_large`, `body_too_large`, `unsupported_media_type`, `invalid_request`, `idempotency_key_reused`, `source_missing`, `source_denied`, `empty_file`, `not_a_video`, `no_video_track`, `unsupported_format`, `truncated`, `undecodable`, `decoder_failed`, `nobody_there`, `video_missing`, `worker_lost`, `invalid_labels`, `invalid_columns`, `invalid_archive`, `invalid_scale`, `invalid_method`, `too_few_clips`, `duplicate_video`, `unknown_source`, `unlabelled_source`, `queue_full`, `internal_error`, `not_ready`, `database_unavailable`, `storage_unavailable`, `source_unavailable`, `disk_full`."""
+    """Stable: branch on this. Such as `malformed_body`, `bad_request`, `unauthorized`, `insufficient_scope`, `foreign_host`, `foreign_origin`, `source_not_allowed`, `unknown_prediction`, `unknown_job`, `unknown_domain`, `unknown_version`, `unknown_clip`, `unknown_model`, `unknown_subject`, `unknown_deletion`, `unknown_webhook`, `not_found`, `method_not_allowed`, `upload_stalled`, `domain_exists`, `domain_not_ready`, `version_outdated`, `job_finished`, `prediction_canceled`, `prediction_deleted`, `cursor_expired`, `subject_erased`, `domain_changed`, `file_too_large`, `too_long`, `too_many_pixels`, `too_many_clips`, `labels_too_large`, `archive_too_large`, `body_too_large`, `unsupported_media_type`, `invalid_request`, `idempotency_key_reused`, `source_missing`, `source_denied`, `empty_file`, `not_a_video`, `no_video_track`, `unsupported_format`, `truncated`, `undecodable`, `decoder_failed`, `nobody_there`, `video_missing`, `worker_lost`, `invalid_labels`, `invalid_columns`, `invalid_traits`, `invalid_archive`, `invalid_scale`, `invalid_method`, `too_few_clips`, `duplicate_video`, `unknown_source`, `unlabelled_source`, `queue_full`, `internal_error`, `not_ready`, `database_unavailable`, `storage_unavailable`, `source_unavailable`, `disk_full`."""
 
     detail: str
     """What went wrong, and what to do about it."""
@@ -548,10 +577,19 @@ class SuggestedClip(WireModel):
     """The share of the remaining uncertainty that its labels should remove, once those before it are labelled."""
 
 
+class SuggestedPair(WireModel):
+    left: str
+    right: str
+    trait: str
+
+
 class Suggestions(WireModel):
     version: int
     items: list[SuggestedClip]
     """In the order in which to label them."""
+
+    pairs: list[SuggestedPair]
+    """The pairs to compare next, in order."""
 
 
 class TableLayout(WireModel):
@@ -666,6 +704,14 @@ class TraitError(WireModel):
 
 
 class TraitValues(WireModel):
+    """A domain's own traits follow the Big Five."""
+
+    model_config = ConfigDict(
+        extra="allow",
+    )
+    __annotations__ = {
+        "__pydantic_extra__": dict[str, float | None],
+    }
     openness: float | None
     conscientiousness: float | None
     extraversion: float | None
@@ -814,6 +860,9 @@ class DomainVideo(WireModel):
     split: str | None
     """`test` if it is held out of the fit."""
 
+    set_aside: str | None
+    """Why it couldn't be used, if it couldn't."""
+
 
 class Drift(WireModel):
     model: ThinsliceAppPredictionsHeadsProfileModel
@@ -888,11 +937,16 @@ class Job(WireModel):
 
 
 class LabelPreview(WireModel):
-    """A table that would be refused has `table.problems`, and no `videos`."""
+    """Labels that would be refused have `problems`, and no `videos`."""
 
-    table: TableLayout
-    videos: list[DomainVideo]
-    agreement: Agreement | None
+    table: TableLayout | None
+    """How the table was read, if one was sent."""
+
+    problems: list[LabelProblem] = Field(default=[], validate_default=True)
+    videos: list[DomainVideo] = Field(default=[], validate_default=True)
+    """As an edit would store them."""
+
+    agreement: Agreement | None = None
     targets: list[str]
     """The values that `columns` may give a heading."""
 
@@ -960,6 +1014,9 @@ class ScoredVideo(WireModel):
     split: str | None
     """`test` if it is held out of the fit."""
 
+    set_aside: str | None
+    """Why it couldn't be used, if it couldn't."""
+
     base_scores: TraitValues | None
     """The base model's."""
 
@@ -968,9 +1025,6 @@ class ScoredVideo(WireModel):
 
     error: float | None
     """Its mean error under a fit that left it out."""
-
-    set_aside: str | None
-    """Why it couldn't be used, if it couldn't."""
 
 
 class Segment(WireModel):
@@ -1048,6 +1102,45 @@ class DomainEvent(WireModel):
 
     timestamp: AwareDatetime
     data: Job
+
+
+class DomainSummary(WireModel):
+    """Its clips, traits, scale, sources and method are those that the next edit builds on."""
+
+    clips: int
+    labelled: int
+    """Clips with a rating or a comparison, but for `test` ones."""
+
+    comparisons: int
+    traits: list[str]
+    """Its own, beside the Big Five."""
+
+    scale: str | None
+    """The range on which a correction's labels are read."""
+
+    sources: list[str]
+    """The domains that it learns from."""
+
+    method: str
+    name: str
+    state: str
+    """
+    `ready` takes predictions, and `pending` waits for a job.
+
+    `inactive` waits for one of its versions to be activated, and `failed` for a request. Such as `ready`, `pending`, `inactive`, `failed`.
+    """
+
+    active_version: int | None
+    newest_version: int | None
+    """The last one that a request made."""
+
+    job: Job
+    """The job that this request started, or else the latest."""
+
+    etag: str
+    """Send it as `If-Match` to edit only what you have seen."""
+
+    created_at: AwareDatetime
 
 
 class LookupResult(WireModel):
@@ -1211,6 +1304,13 @@ class VersionDetail(WireModel):
     created_at: AwareDatetime
     report: Report
     clips: int
+    labelled: int
+    """Clips with a rating or a comparison, but for `test` ones."""
+
+    comparisons: int
+    traits: list[str]
+    """Its own, beside the Big Five."""
+
     scale: str | None
     """The range on which a correction's labels are read."""
 
@@ -1234,9 +1334,16 @@ class BatchResult(WireModel):
 
 
 class Domain(WireModel):
-    """Its clips, scale, sources and method are those that the next edit builds on."""
+    """A domain with its versions, and with the clips that the next edit builds on."""
 
     clips: int
+    labelled: int
+    """Clips with a rating or a comparison, but for `test` ones."""
+
+    comparisons: int
+    traits: list[str]
+    """Its own, beside the Big Five."""
+
     scale: str | None
     """The range on which a correction's labels are read."""
 
@@ -1253,31 +1360,40 @@ class Domain(WireModel):
     """
 
     active_version: int | None
-    versions: list[Version]
-    """The oldest first."""
+    newest_version: int | None
+    """The last one that a request made."""
 
     job: Job
     """The job that this request started, or else the latest."""
-
-    videos: list[DomainVideo]
-    used_by: list[str]
-    """Domains that would lose versions if it were deleted."""
 
     etag: str
     """Send it as `If-Match` to edit only what you have seen."""
 
     created_at: AwareDatetime
+    versions: list[Version]
+    """The oldest first."""
+
+    videos: list[DomainVideo]
+    used_by: list[str]
+    """Domains that would lose versions if it were deleted."""
 
 
 class DomainPage(WireModel):
     next_cursor: str | None
     """Pass as `cursor` for more. Null on the last page."""
 
-    items: list[Domain]
+    items: list[DomainSummary]
 
 
 class EditedDomain(WireModel):
     clips: int
+    labelled: int
+    """Clips with a rating or a comparison, but for `test` ones."""
+
+    comparisons: int
+    traits: list[str]
+    """Its own, beside the Big Five."""
+
     scale: str | None
     """The range on which a correction's labels are read."""
 
@@ -1294,19 +1410,22 @@ class EditedDomain(WireModel):
     """
 
     active_version: int | None
-    versions: list[Version]
-    """The oldest first."""
+    newest_version: int | None
+    """The last one that a request made."""
 
     job: Job
     """The job that this request started, or else the latest."""
-
-    videos: list[DomainVideo]
-    used_by: list[str]
-    """Domains that would lose versions if it were deleted."""
 
     etag: str
     """Send it as `If-Match` to edit only what you have seen."""
 
     created_at: AwareDatetime
+    versions: list[Version]
+    """The oldest first."""
+
+    videos: list[DomainVideo]
+    used_by: list[str]
+    """Domains that would lose versions if it were deleted."""
+
     table: TableLayout | None
     """How this request's label table was read."""

@@ -216,11 +216,10 @@ class Basis(IntEnum):
 class Profiler:
     """Makes profiles under one head. Building it costs more than using it, so keep it.
 
-    `bundle` is the head's base model, of which only the manifest is read. `domain_clips` matter
-    only for a head that release 0.1 stored, which doesn't record what its domain's clips are like.
+    `bundle` is the head's base model, of which only the manifest is read.
     """
 
-    def __init__(self, head: Head, bundle: Bundle, domain_clips: Sequence[Features] = ()) -> None:
+    def __init__(self, head: Head, bundle: Bundle) -> None:
         check_model(bundle.id, head.model_id, "The head's domain")
         self.head = head.with_labels(bundle)
         self._fingerprint, self.label_set = head.fingerprint, bundle.manifest.label_set
@@ -229,9 +228,6 @@ class Profiler:
             np.zeros((EMBEDDING.start, len(TRAITS))) if head.weights is None else head.weights
         )
         population = Distribution.typical(bundle, len(self._weights[EMBEDDING]))
-        if domain_clips and head.weights is not None:
-            inputs = np.array([design(clip.scores, clip.embedding) for clip in domain_clips])
-            population = population.toward(inputs, np.ones(len(inputs)))
         self._scores_only: ScoresOnly = head.scores_only or population.scores_only(self._weights)
         covariance = head.score_covariance
         if covariance is None:

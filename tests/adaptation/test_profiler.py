@@ -73,12 +73,11 @@ def test_scores_alone_are_enough_for_an_offset_or_a_scale(bundle, head, slope):
         np.testing.assert_allclose(found, again, atol=0.005)
 
 
-@pytest.mark.parametrize("stored", ["now", "first release", "first release, with its clips"])
-def test_without_embeddings_the_interval_widens_by_what_is_lost(bundle, head, domain, stored):
+@pytest.mark.parametrize("stored", ["now", "first release"])
+def test_without_embeddings_the_interval_widens_by_what_is_lost(bundle, head, stored):
     if stored != "now":
         head = head.model_copy(update={"scores_only": None, "score_covariance": None})
-    clips = [clip.features for clip in as_clips(domain)] if "clips" in stored else []
-    profiler = Profiler(head, variant(bundle), clips)
+    profiler = Profiler(head, variant(bundle))
     covered = coverage(profiler, lambda own: kept(bundle, own), TASTE(PEOPLE))
     # With nothing to go by, the embedding is taken to be as wide as a real model's.
     assert 0.85 < covered < (1 if stored == "first release" else 0.95)

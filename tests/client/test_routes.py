@@ -75,6 +75,7 @@ def test_subjects(client, untried):
     assert (found.items, len(found.missing)) == ([profile], 1000)
     assert profile in client.subjects(page_size=1)
     assert profile in client.subjects(export=True)
+    assert client.preview_erasure(odd).predictions == 1
     client.erase_subject(odd)
     assert list(client.look_up_erasures([odd, plain], predictions=["a"]).subjects) == [odd]
     assert [(each.type, each.subject) for each in client.follow(cursor, poll=None)] == [
@@ -104,8 +105,13 @@ def test_domains(client, untried, bucket, tmp_path):
     with pytest.raises(api.Conflict):
         client.add_clips(name, labels=correction, if_match='"stale"')
     assert client.activate_version(name, 2, if_match=added.etag).active_version == 2
+    rating = {"clip": "p9.mp4", "trait": "openness", "value": 0.5}
+    typed = client.preview_labels(domain=name, ratings=[rating], subjects={"p9.mp4": "ann"})
+    assert [(each.labels.openness, each.subject) for each in typed.videos] == [(0.5, "ann")]
     assert client.delete_clip(name, "p9.mp4").clips == 8
     assert len(client.get_version(name, 2).videos) == 9
+    assert "(report.svg)" in client.download_report(name, 1, tmp_path / "a").read_text()
+    assert b"<svg" in client.download_plot(name, 1, tmp_path / "a").read_bytes()
     assert client.download_clip(name, "p1.mp4", tmp_path / "a").read_bytes() == clip(1)
 
     client.import_domain(client.export_domain(name, tmp_path / "a.zip"), name=copy)

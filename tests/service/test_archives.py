@@ -47,7 +47,8 @@ def test_a_domain_moves_to_another_service_with_the_same_scores(on_sqlite, on_po
     for path in ("versions/1", "suggestions"):
         old, new = (s.get(f"/v1/domains/{name}/{path}") for s in (staging, production))
         if "videos" in old:  # the file that was set aside is not kept, so it can't travel
-            old |= {"clips": 8, "videos": [x for x in old["videos"] if not x["set_aside"]]}
+            old |= {"clips": 8, "labelled": 7}
+            old["videos"] = [x for x in old["videos"] if not x["set_aside"]]
         assert old | {"created_at": 0} == new | {"created_at": 0}
 
     def scores(server):
@@ -82,9 +83,10 @@ CHANGES = {
     "absolute": lambda members, _: members.update({"/out": b"x"}),
     "lacks a video": lambda members, _: members.pop("videos/4"),
     "another video": lambda members, _: members.update({"videos/4": clip(99)}),
-    "newer format": lambda _, index: index.update(format=2),
+    "newer format": lambda _, index: index.update(format=3),
     "bad name": lambda _, index: index.update(name="../x"),
-    "bad label": lambda _, index: index["clips"][0]["ratings"].update(openness={"": 7}),
+    "bad label": lambda _, index: index["ratings"][0].update(value=7),
+    "bad subject": lambda _, index: index["clips"][0].update(subject=".."),
     "namesakes": lambda _, index: index["clips"][0].update(filename="p1.mp4"),
     "short head": lambda _, index: index["head"]["weights"].pop(),
     "no number": lambda _, index: index["head"].update(stretch=[float("nan")] * 5),

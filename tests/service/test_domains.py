@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from harness.cheap import PEOPLE, clip
@@ -28,7 +30,9 @@ def test_a_domain_is_fitted_reported_and_used(service):
     assert all(error["after"] < error["before"] for error in report["errors"].values())
     assert report["terms"] == "Tests only."
     np.testing.assert_allclose(offset(service, name)[0], SHIFT, atol=0.07)
-    assert domain in service.get("/v1/domains")["items"]
+    assert domain["videos"][9]["set_aside"] == "The file is not a video."
+    summary = {key: domain[key] for key in domain.keys() - {"versions", "videos", "used_by"}}
+    assert summary in service.get("/v1/domains", limit=1000)["items"]
 
     mended = service.fit(name, videos={"p9.mp4": clip(9)}, add=True)
     assert mended["versions"][1]["report"]["clips"]["labelled"] == 10
@@ -146,7 +150,7 @@ def test_deleting_a_domain_removes_it_all_and_refits_those_it_fed(service):
     ]
     prediction = service.predict(clip(), domain=source, subject=subject)
 
-    assert service.http.delete(f"/v1/domains/{source}").status_code == 204
+    service.delete(f"/v1/domains/{source}?predictions=delete")
     assert len(files) == 10
     assert not files & service.stored
     assert service.http.get(f"/v1/predictions/{prediction['id']}").status_code == 404
@@ -165,6 +169,36 @@ def test_deleting_a_domain_removes_it_all_and_refits_those_it_fed(service):
     assert [each["type"] for each in changes if each.get("domain") == source][
         -1
     ] == "domain.deleted"
+
+
+def test_a_deleted_domain_leaves_its_predictions_and_everyones_base_profile(service):
+    name, subject, labelled = unique(), unique(), unique()
+    service.fit(name, **shots(range(5), subjects={"p0.mp4": labelled}))
+    prediction = service.predict(clip(STRANGER), domain=name, subject=subject)
+    profile = service.get(f"/v1/subjects/{subject}")
+    service.delete(f"/v1/domains/{name}")
+    assert service.get(f"/v1/subjects/{subject}") == profile
+    assert service.get(f"/v1/predictions/{prediction['id']}") == prediction
+    assert not service.holds(labelled)
+    assert code_of(service.http.delete(f"/v1/domains/{name}")) == (404, "unknown_domain")
+
+    assert service.fit(name, **shots(range(3)))["active_version"] == 1
+    assert service.get("/v1/predictions", domain=name)["items"] == []
+    service.delete(f"/v1/predictions/{prediction['id']}")
+    assert service.http.get(f"/v1/subjects/{subject}").status_code == 404
+
+
+def test_of_a_deletion_and_an_edit_that_race_with_one_etag_only_one_is_done(service):
+    for _ in range(3):
+        name = unique()
+        headers = {"If-Match": service.fit(name, **shots(range(3)))["etag"]}
+        service.predict(clip(), domain=name)
+        with ThreadPoolExecutor(1) as threads:
+            path = f"/v1/domains/{name}?predictions=delete"
+            deletion = threads.submit(service.http.delete, path, headers=headers)
+            edit = service.post_domain(name, method="auto", headers=headers, add=True)
+        outcome = edit.status_code, deletion.result().status_code
+        assert outcome in [(202, 412), (404, 204), (404, 202)]
 
 
 def test_a_prediction_whose_domain_is_deleted_fails(service, gate):

@@ -79,7 +79,7 @@ def test_the_scale_is_remembered_through_a_correction_on_another(server):
     assert server.activate(name, 3).json()["scale"] == "1-5"
 
 
-def test_labels_that_are_turned_round_wait_for_the_user(server):
+def test_labels_that_seem_reverse_coded_wait_for_the_user(server):
     form = shots(range(12))
     form["labels"] = table({f"p{n}.mp4": 1 - PEOPLE.scores[n] for n in range(12)})
     domain = server.fit(name := unique(), **form)
@@ -162,7 +162,7 @@ def test_raters_held_out_rows_and_unlabelled_clips(server):
     assert numbers(echoed) == [1]
     server.fit(name, labels=cell("p3", "openness", 1), add=True)
     second = server.get(f"/v1/domains/{name}/versions/2")
-    assert second["report"]["agreement"]["traits"]["openness"]["clips"] == 11
+    assert second["report"]["agreement"]["traits"]["openness"]["clips"] == 9  # no `test` row
     assert max(second["videos"], key=lambda video: video["error"] or 0)["filename"] == "p3.mp4"
     assert [(v["raters"], v["split"]) for v in second["videos"][11:13]] == [(3, "test"), (0, None)]
 

@@ -93,7 +93,7 @@ def test_a_profile_follows_its_person_through_a_correction_a_roll_back_and_a_new
     service.fit(other, **shots(range(10, 15), shift=-0.1))
     elsewhere = service.get(path, domain=other)
     np.testing.assert_allclose(scores_of(elsewhere), scored_again(other), atol=0.005)
-    service.delete(f"/v1/domains/{name}")
+    service.delete(f"/v1/domains/{name}?predictions=delete")
     assert service.get(path)["clips"] == service.get(path, domain=other)["clips"] == 5
 
 

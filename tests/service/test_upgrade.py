@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored, made by scripts/make_release_fixtures.py, opens whole."""
+"""What each release stored, made by scripts/make_release_fixtures.py, opens whole."""
 
 import json
 import tarfile
@@ -14,18 +14,20 @@ from harness.server import ROOT, code_of, scores_of, until
 
 from thinslice.core.bundle import Bundle
 from thinslice_app.infra.settings import Settings
-from thinslice_app.store import domains, edits
+from thinslice_app.store import domains, fits, snapshots
 from thinslice_app.store.database import Database, database_url
 from thinslice_app.store.migrate import altering, migrate
 
+RELEASED = ROOT / "tests" / "released"
 
-@pytest.fixture(params=["sqlite", "postgres"])
+
+@pytest.fixture(params=["0.1-sqlite", "0.1-postgres"])
 def released(request, tmp_path):
-    """The settings of a service whose data the release wrote."""
+    """The settings of a service whose data a release wrote."""
     folder, url = tmp_path / "released", ""
-    with tarfile.open(ROOT / "tests" / "released" / f"0.1-{request.param}.tar.xz") as archive:
+    with tarfile.open(RELEASED / f"{request.param}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
-    if request.param == "postgres":
+    if request.param.endswith("postgres"):
         url = request.getfixturevalue("postgres").new_database()
         with psycopg.connect(url) as conn:
             conn.execute((folder / "dump.sql").read_bytes())
@@ -38,7 +40,7 @@ def within(old, new):
         return all(within(value, new[key]) for key, value in old.items() if key != "format")
     if isinstance(old, list):
         return len(old) == len(new) and all(map(within, old, new))
-    return old == new
+    return old == pytest.approx(new, abs=1e-12) if isinstance(old, float) else old == new
 
 
 def replies_of(released):
@@ -65,6 +67,8 @@ def test_every_record_is_kept(released, new_server):
         else:
             assert within(reply, now), path
     first = server.get("/v1/predictions", subject="ann")["items"][-1]
+    for trait in first["traits"].values():
+        assert trait["percentile_low"] < trait["percentile"] < trait["percentile_high"]
     headers = {"Idempotency-Key": "first"}
     assert server.predict(queued_video(server, stored), subject="ann", headers=headers) == first
     ann = server.get("/v1/subjects/ann", domain="raters")
@@ -87,7 +91,7 @@ def test_every_record_is_kept(released, new_server):
     assert code_of(unsure) == (422, "invalid_scale")
 
 
-@pytest.mark.parametrize("released", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("released", ["0.1-sqlite"], indirect=True)
 def test_the_new_model_takes_over_with_nothing_refused_or_lost(released, new_server):
     stored = replies_of(released)
     server = new_server(real=True, device="cpu", **released).start(ready=False)
@@ -124,7 +128,7 @@ def test_the_new_model_takes_over_with_nothing_refused_or_lost(released, new_ser
     assert (version["version"], version["report"]["clips"]["labelled"]) == (4, 3)
 
 
-@pytest.mark.parametrize("released", ["postgres"], indirect=True)
+@pytest.mark.parametrize("released", ["0.1-postgres"], indirect=True)
 def test_the_old_model_scores_the_queued_job_as_the_release_would(
     released, new_server, released_model
 ):
@@ -138,6 +142,66 @@ def test_the_old_model_scores_the_queued_job_as_the_release_would(
     assert server.fit("raters", method="auto", add=True)["job"]["version"] == 2
 
 
+def outline(reply):
+    """A version that was fitted again has the same labels and scores, but not the same report."""
+    keys = (
+        "version",
+        "active",
+        "reason",
+        "refit_of",
+        "state",
+        "active_version",
+        "scale",
+        "sources",
+    )
+    videos = [[each[key] for key in ("filename", "labels", "raters")] for each in reply["videos"]]
+    return [reply.get(key) for key in keys], videos
+
+
+@pytest.mark.parametrize("released", ["0.2-sqlite", "0.2-postgres"], indirect=True)
+def test_domains_in_every_state_are_kept_and_their_waiting_jobs_end_as_they_would_have(
+    released, new_server
+):
+    stored = replies_of(released)
+    server = new_server(worker=False, **released).start(ready=False)
+    for path, reply in stored["replies"].items():
+        now = server.http.get(path).json()
+        if "subjects" in path:
+            np.testing.assert_allclose(scores_of(now), scores_of(reply), atol=2e-4)
+        else:
+            assert within(reply, now), path
+    again = {"labels": b"video,openness\np0.mp4,5\n", "headers": {"Idempotency-Key": "first"}}
+    assert server.post_domain("raters", add=True, **again).json()["job"]["version"] == 3
+
+    new_server("worker", **released).start()
+    for job_id in stored["waiting"]:
+        server.ended(job_id)
+    until(lambda: len(server.get("/v1/domains/erased")["versions"]) == 2)
+    for path, reply in stored["once_fitted"].items():
+        if "videos" in reply:
+            assert outline(server.get(path)) == outline(reply), path
+    assert server.fit("raters", method="auto", add=True)["job"]["version"] == 8
+
+
+@pytest.mark.parametrize("released", ["0.2-sqlite"], indirect=True)
+def test_a_migrated_edit_can_be_canceled_and_a_released_archive_gives_its_scores(
+    released, new_server
+):
+    stored = replies_of(released)
+    server = new_server(worker=False, **released).start(ready=False)
+    server.http.post(f"/v1/jobs/{stored['waiting'][0]}/cancel").raise_for_status()
+    videos = stored["replies"]["/v1/domains/raters"]["videos"]
+    assert within(videos[:-1], server.get("/v1/domains/raters")["videos"])
+
+    archive = {"archive": (RELEASED / "0.2.zip").read_bytes()}
+    imported = server.http.post("/v1/domains:import", files=archive, data={"name": "copy"})
+    assert (imported.status_code, imported.json()["sources"]) == (201, ["panel"])
+    version = stored["replies"]["/v1/domains/raters/versions/3"]
+    copy = server.get("/v1/domains/copy/versions/1")
+    assert within(version["videos"], copy["videos"])
+    assert within(version["report"], copy["report"])
+
+
 def test_labels_that_no_version_held_become_an_inactive_version(released):
     db = database_of(released)
     with db.write() as conn:  # as a canceled job left them
@@ -145,10 +209,12 @@ def test_labels_that_no_version_held_become_an_inactive_version(released):
     migrate(db)
     with db.read() as conn:
         domain = domains.by_name(conn, "raters")
-        [edit] = edits.pending(conn, domain.id).values()
-        plans = domains.plan(conn, domain.id), edit.start
-    assert not edit.activate
-    active, kept = ([each.labels["openness"] for each in plan.clips.values()] for plan in plans)
+        [fit] = fits.of_domains(conn, domain.id)
+        both = [snapshots.get(conn, key).ratings for key in (domain.tip_id, fit.snapshot_id)]
+    assert not fit.activate
+    active, kept = (
+        [each.value for each in ratings if each.trait == "openness"] for ratings in both
+    )
     assert (active, kept) == ([0.8, 0.9, 0.8, 0.8], [0.1] * 4)
     db.engine.dispose()
 

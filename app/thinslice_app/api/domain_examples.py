@@ -24,7 +24,8 @@ def _traits(*values: float) -> dict[str, float]:
 
 
 VIDEOS = [
-    {"filename": f"{name}.mp4", "subject": name, "labels": labels, "raters": 3, "split": None}
+    {"filename": f"{name}.mp4", "subject": name, "labels": labels, "raters": 3}
+    | {"split": None, "set_aside": None}
     for name, labels in (
         ("anna", _traits(0.75, 0.5, 0.83, 0.67, 0.25)),
         ("ben", _traits(0.67, 0.58, 0.5, 0.58, 0.42)),
@@ -35,7 +36,6 @@ SCORED = {
     "base_scores": _traits(0.63, 0.58, 0.55, 0.6, 0.41),
     "scores": _traits(0.71, 0.58, 0.64, 0.64, 0.36),
     "error": 0.08,
-    "set_aside": None,
 }
 REPORT = {
     "model_id": MODEL,
@@ -62,10 +62,12 @@ VERSION = {
     "report": REPORT,
 }
 INPUTS = {"clips": 3, "scale": "1-5", "sources": [], "method": "auto"}
+INPUTS |= {"labelled": 3, "comparisons": 0, "traits": []}
 DOMAIN = {
     "name": "cooking",
     "state": "ready",
     "active_version": 1,
+    "newest_version": 1,
     **INPUTS,
     "versions": [VERSION],
     "job": JOB | {"progress": 0.25, "clips_done": 1, "clips_total": 3},
@@ -101,7 +103,11 @@ DOMAIN_EXAMPLES: dict[type[BaseModel], Any] = {
     EditedDomain: DOMAIN | {"table": TABLE},
     DomainPage: {"items": [DOMAIN], "next_cursor": None},
     VersionDetail: {**VERSION, **INPUTS, "videos": [{**video, **SCORED} for video in VIDEOS]},
-    Suggestions: {"version": 1, "items": [{"filename": "dara.mp4", "gain": 0.14}]},
+    Suggestions: {
+        "version": 1,
+        "items": [{"filename": "dara.mp4", "gain": 0.14}],
+        "pairs": [{"left": "anna.mp4", "right": "dara.mp4", "trait": "openness"}],
+    },
     LabelPreview: {"table": TABLE, "videos": VIDEOS, "agreement": None, "targets": [*TRAITS]},
     Model: BASE_MODEL,
     ModelList: {"items": [BASE_MODEL]},

@@ -6,10 +6,8 @@ from pydantic import BaseModel
 
 from thinslice.core.traits import MODALITIES, TRAITS
 from thinslice_app.api.schemas import KeyRights, Readiness
-from thinslice_app.domains.schemas import Domain, DomainPage, EditedDomain, Suggestions
 from thinslice_app.feed.schemas import ChangePage
 from thinslice_app.jobs.schemas import Deletion, Job
-from thinslice_app.models.schemas import Model, ModelList
 from thinslice_app.predictions.schemas import (
     PROFILE_REASONS,
     BatchResult,
@@ -101,39 +99,6 @@ JOB = {
     "created_at": CREATED,
     **dict.fromkeys(("version", "error", "finished_at")),
 }
-DOMAIN = {
-    "name": "cooking",
-    "state": "pending",
-    "active_version": None,
-    "versions": [],
-    "job": JOB,
-    "clips": 30,
-    "videos": [
-        {
-            "filename": "clip.mp4",
-            "subject": "user-17",
-            "labels": dict(zip(TRAITS, (0.75, 0.5, 0.67, 0.58, 0.33), strict=True)),
-            "raters": 3,
-            "split": None,
-        }
-    ],
-    "scale": "1-5",
-    "sources": [],
-    "method": "auto",
-    "used_by": [],
-    "etag": '"5f60728a-1"',
-    "created_at": CREATED,
-}
-BASE_MODEL = {
-    "id": MODEL,
-    "state": "active",
-    "serving": True,
-    "workers": 1,
-    "label_set": "first-impressions-v2",
-    "terms": "For non-commercial use only.",
-    "domains_pending": [],
-    "domains_failed": [],
-}
 
 EXAMPLES: dict[type[BaseModel], Any] = {
     Prediction: PREDICTION,
@@ -145,12 +110,6 @@ EXAMPLES: dict[type[BaseModel], Any] = {
     SubjectPage: {"items": [SUBJECT], "next_cursor": "dXNlci0xNw=="},
     LookupResult: {"items": [SUBJECT], "missing": ["user-18"]},
     ChangePage: {"items": [CHANGE], "next_cursor": CHANGE["id"], "has_more": False},
-    Domain: DOMAIN,
-    EditedDomain: DOMAIN | {"table": None},
-    DomainPage: {"items": [DOMAIN], "next_cursor": None},
-    Suggestions: {"version": 2, "items": [{"filename": "clip.mp4", "gain": 0.12}]},
-    Model: BASE_MODEL,
-    ModelList: {"items": [BASE_MODEL]},
     Job: JOB,
     Deletion: {"id": ID, "status": "pending"},
     Readiness: {

@@ -39,6 +39,7 @@ Fields = TypeVar("Fields", bound=BaseModel)
 class FileField:
     max_bytes: int
     max_count: int = 1
+    may_be_text: bool = False  # whether a part with no file name will do
 
 
 def _malformed(cause: str) -> Problem:
@@ -127,7 +128,7 @@ class Form:
         rule = self._file_fields[self._name]
         if not self._size and not self._filename:  # a browser's file input with nothing chosen
             self._count_text(PART_OVERHEAD_BYTES)
-        elif not self._named and self._size < PART_OVERHEAD_BYTES:
+        elif not (self._named or rule.may_be_text) and self._size < PART_OVERHEAD_BYTES:
             raise invalid(self._name, f"send a file, not text; with curl, -F {self._name}=@FILE")
         elif len(self.files(self._name)) >= rule.max_count:
             raise _too_many(self._name, rule)

@@ -1,6 +1,6 @@
 """The first stage of a domain's job, if some of its clips came by address."""
 
-from thinslice_app.domains.refits import erase_late_copy
+from thinslice_app.domains.removal import erase_late_copy
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import deletions, downloads
 from thinslice_app.jobs.context import Context

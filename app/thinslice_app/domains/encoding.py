@@ -4,36 +4,43 @@ import time
 
 from thinslice.adaptation import Features
 from thinslice.core.errors import InputError
+from thinslice_app.domains.inputs import FitInputs
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import videos
 from thinslice_app.jobs.runner import Attempt, Postpone
 from thinslice_app.models.reader import Reader
 from thinslice_app.store import clips, domains
 from thinslice_app.store.clips import ReadingRow
-from thinslice_app.store.jobs import Lane, Reason
-from thinslice_app.store.plans import Plan
+from thinslice_app.store.jobs import Lane
+from thinslice_app.store.schema import Json
 
 TURN_SECONDS = 10.0  # a long job then lets the next in the queue have a turn
 
 
-def encode(reader: Reader, attempt: Attempt, domain_id: str, plan: Plan) -> None:
-    """Store the features of each clip that this model has not read."""
+def encode(reader: Reader, attempt: Attempt, inputs: FitInputs, *, retry_refused: bool) -> None:
+    """Store the features of each clip, and each source's clip, that this model has not read.
+
+    With `retry_refused`, it also reads the domain's videos that it has refused for earlier jobs,
+    since a limit may have been raised.
+    """
     db, job, model_id = attempt.ctx.db, attempt.job, reader.loaded.bundle.id
+    own = inputs.snapshot.clip_ids
+    refused: dict[str, Json] = {}  # the errors of clips whose files are no longer kept
     with db.read() as conn:
-        # A request tries again what only this model refused, as a limit may have been raised.
         done = {
             key
-            for key, reading in clips.read_by(conn, domain_id, model_id).items()
-            if reading.features or job.reason != Reason.REQUESTED or reading.job_id == job.id
+            for key, reading in clips.read_by(conn, inputs.lineage, model_id).items()
+            if reading.features or reading.job_id == job.id or not (retry_refused and key in own)
         }
-        todo = clips.these(conn, sorted(plan.clips.keys() - done))
-        refused = clips.lost(conn, domain_id)
-        for key in clips.accepted(conn, domain_id):
-            refused.pop(key, None)
-    if any(clip.source for clip in todo):
+        todo = clips.these(conn, sorted(inputs.lineage - done))
+        for domain_id in {clip.domain_id for clip in todo}:
+            accepted, lost = clips.accepted(conn, domain_id), clips.lost(conn, domain_id)
+            refused |= {key: error for key, error in lost.items() if key not in accepted}
+    if any(clip.source for clip in todo if clip.id in own):
         raise Postpone(0, lane=Lane.DOWNLOAD)
-    total, turn_ends = len(plan.clips), time.monotonic() + TURN_SECONDS
-    for count, clip in enumerate(todo, total - len(todo) + 1):
+    total, count, turn_ends = len(own), len(own & done), time.monotonic() + TURN_SECONDS
+    for clip in todo:
+        count += clip.id in own
         if attempt.draining.is_set() or time.monotonic() > turn_ends:
             raise Postpone(0)
         features, error = None, refused.get(clip.id)

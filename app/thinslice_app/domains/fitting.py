@@ -1,133 +1,152 @@
-"""The job that encodes a domain's clips, fits a head and publishes it as a new version."""
+"""The job that makes sure that a snapshot has a version on this worker's model."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection
+from importlib import metadata
 
+from thinslice.adaptation import Adaptation
 from thinslice.core.errors import InputError, Stopped
-from thinslice_app.domains import releasing, rollout
+from thinslice_app.domains import publishing, rollout
 from thinslice_app.domains.encoding import encode
-from thinslice_app.domains.material import Material, fit, gather
-from thinslice_app.domains.versions import in_use, refits, unfinished_fits
+from thinslice_app.domains.inputs import FitInputs
+from thinslice_app.domains.reconcile import reconcile
 from thinslice_app.infra.problems import Problem, refusal
 from thinslice_app.jobs.runner import Attempt, Postpone
 from thinslice_app.models import fleet
 from thinslice_app.models.reader import Reader
-from thinslice_app.store import clips, domains, edits, versions
+from thinslice_app.store import clips, domains, fits, snapshots, versions
 from thinslice_app.store.database import Connection
 from thinslice_app.store.domains import DomainRow
-from thinslice_app.store.jobs import Reason, Status
-from thinslice_app.store.plans import Edit, Plan
+from thinslice_app.store.fits import FitRow
+from thinslice_app.store.jobs import Status
+from thinslice_app.store.snapshots import Snapshot
 from thinslice_app.store.versions import VersionRow
 
 HELD_BACK = (
-    "This version was not activated, because the labels for {} seem turned round. Correct them, "
+    "This version was not activated, because the labels for {} seem reverse-coded. Correct them, "
     "or activate it yourself if they are right."
 )
-
-
-@dataclass(frozen=True)
-class Task:
-    """What a job has to fit as things stand."""
-
-    domain: DomainRow
-    plan: Plan
-    edit: Edit | None  # None for a refit of the active version
+UNUSED_SOURCE = "The source domain {!r} has no active version, and so went unused."
 
 
 def fit_domain(reader: Reader, attempt: Attempt) -> None:
     ctx, model_id = attempt.ctx, reader.loaded.bundle.id
-    with ctx.db.write() as conn:
-        domains.lock(conn, shared=True)
-        task = _task(conn, attempt, model_id)
-    if task is None:
-        return
-    encode(reader, attempt, task.domain.id, task.plan)
     with ctx.db.read() as conn:
-        material = gather(conn, attempt.job, model_id, task.domain.id, task.plan)
-        outcome: VersionRow | dict[str, Any] | Problem | None = _repeated(conn, task, material)
+        domain, fit = _in_turn(conn, attempt, model_id)
+        inputs = FitInputs.of(conn, fit.snapshot_id)
+    encode(reader, attempt, inputs, retry_refused=fit.requested)
+    outcome: VersionRow | Adaptation | Problem | None
+    with ctx.db.read() as conn:
+        arguments = inputs.arguments(conn, model_id, requested=fit.requested)
+        set_aside = arguments["set_aside"]
+        outcome = _repeated(conn, domain, inputs, model_id, set_aside) if fit.requested else None
     try:
-        outcome = outcome or fit(reader, attempt, material)
+        outcome = outcome or reader.adapt(attempt, **arguments)
     except InputError as error:
         outcome = refusal(error)
+
+    # Whatever changes this job's own snapshot also takes the job from this attempt.
     with ctx.db.write() as conn:
         domains.lock(conn)
-        if (task := _task(conn, attempt, model_id)) is None:
-            return
-        traces = material.traces
-        intact = task.plan == material.plan and len(clips.these(conn, traces)) == len(traces)
-        if not intact or (
-            isinstance(outcome, VersionRow) and outcome != _repeated(conn, task, material)
-        ):
-            raise Postpone(0)  # a roll-back or a deletion came during the fit
-        if task.edit and not task.domain.active_version and not refits(conn, task.domain.id, None):
-            domains.revise(conn, task.domain.id, plan=task.plan)  # for the next edit to build on
+        domain, fit = _in_turn(conn, attempt, model_id)
+        if len(clips.these(conn, inputs.lineage)) < len(inputs.lineage):
+            raise Postpone(0)  # a source has lost a clip meanwhile
         if isinstance(outcome, Problem):
             attempt.finish(conn, Status.FAILED, outcome)
         else:
-            _release(conn, attempt, task, material, outcome)
+            number = _conclude(conn, attempt, domain, fit, inputs, outcome, reader.loaded.runtime)
+            attempt.finish(conn, Status.SUCCEEDED, version=number)
+        reconcile(ctx, conn, domain.id)
         rollout.advance(ctx, conn)
 
 
-def _task(conn: Connection, attempt: Attempt, model_id: str) -> Task | None:
-    """With nothing left to fit, the job is over."""
-    job = attempt.job
-    if (domain := domains.by_id(conn, job.domain_id)) is None:
+def _in_turn(conn: Connection, attempt: Attempt, model_id: str) -> tuple[DomainRow, FitRow]:
+    """A refit can run at any time. A request waits until it is known what it builds on."""
+    domain, fit = domains.by_id(conn, attempt.job.domain_id), fits.find(conn, attempt.job.id)
+    if domain is None or fit is None:
         raise Stopped
-    plan, for_model = domains.plan(conn, domain.id), job.reason == Reason.MODEL_CHANGED
-    if not for_model and (serving := fleet.serving_model(conn)) != model_id:
-        raise Postpone(0, model_id=serving)
-    if edit := edits.find(conn, job.id):
-        others = unfinished_fits(conn, domain.id)
-        if any(other.id < job.id and other.reason != Reason.MODEL_CHANGED for other in others):
-            raise Postpone(1.0)
-        return Task(domain, edit.applied_to(plan), edit)
-    done = in_use(conn, domain, model_id) if for_model else domain.active_version
-    if done or (for_model and domain.active_version is None):  # another job stands in for it
-        attempt.finish(conn, Status.SUCCEEDED, version=done)
-        return None
-    return Task(domain, plan, None)
+    if fit.requested:
+        if (serving := fleet.serving_model(conn)) != model_id:
+            raise Postpone(0, model_id=serving)
+        source_ids = snapshots.outline(conn, fit.snapshot_id).sources
+        for other in fits.of_domains(conn, domain.id, *source_ids):
+            is_due = other.requested or (other.model_id == model_id and not other.has_ended)
+            if is_due and other.position < fit.position:
+                raise Postpone(1.0)
+    return domain, fit
 
 
-def _repeated(conn: Connection, task: Task, material: Material) -> VersionRow | None:
-    """The active or the newest version, if the edit would only repeat it."""
-    if task.edit is None:
-        return None
-    domain = task.domain
-    active = versions.find(conn, domain.id, in_use(conn, domain, material.model_id))
-    known = filter(None, (active, versions.newest(conn, domain.id)))
-    return next(filter(material.gave, known), None)
+def _repeated(
+    conn: Connection,
+    domain: DomainRow,
+    inputs: FitInputs,
+    model_id: str,
+    set_aside: Collection[str],
+) -> VersionRow | None:
+    """The active or the newest version, if it was fitted on the same inputs."""
+    given = _usable(inputs.snapshot, set_aside)
+    for snapshot_id in dict.fromkeys((domain.base_id, domain.newest_id)):
+        version = versions.find(conn, domain.id, versions.fitted(conn, snapshot_id).get(model_id))
+        if (
+            version
+            and version.borrowed == inputs.borrowed
+            and {each["name"] for each in version.report["clips"]["set_aside"]} == set(set_aside)
+            and _usable(snapshots.get(conn, snapshot_id), set_aside) == given
+        ):
+            return version
+    return None
 
 
-def _release(
+def _usable(snapshot: Snapshot, set_aside: Collection[str]) -> Snapshot:
+    """Without the ids of clips that were set aside, as such a file gets a new one each time."""
+    blank = {
+        n: c.model_copy(update={"id": ""}) for n, c in snapshot.clips.items() if n in set_aside
+    }
+    return snapshot.model_copy(update={"clips": snapshot.clips | blank})
+
+
+def _conclude(
     conn: Connection,
     attempt: Attempt,
-    task: Task,
-    material: Material,
-    outcome: VersionRow | dict[str, Any],
-) -> None:
-    domain, reason = task.domain, attempt.job.reason
-    for_model = reason == Reason.MODEL_CHANGED
-    report = outcome.report if isinstance(outcome, VersionRow) else outcome["report"]
-    doubts = _newly_turned_round(conn, domain, report) if task.edit else []
+    domain: DomainRow,
+    fit: FitRow,
+    inputs: FitInputs,
+    outcome: VersionRow | Adaptation,
+    runtime: str,
+) -> int:
+    """Publish the version if it is new, release it if the request asks, and give its number."""
     if isinstance(outcome, VersionRow):
-        version = outcome
+        snapshot_id, number = outcome.snapshot_id, outcome.number
+        if versions.snapshot_of(conn, domain.id, number) is None:
+            raise Postpone(0)  # an erasure has removed it meanwhile
+        doubts = _newly_reversed(conn, domain, outcome.report.get("turned_round", ()))
     else:
-        if task.edit:
-            held_back = [HELD_BACK.format(", ".join(doubts))] * bool(doubts and task.edit.activate)
-            report["notes"] = [*held_back, *report["notes"], *task.edit.notes]
-        origin = domain.origin if for_model else None
-        version = releasing.publish(conn, domain, material.traces, origin, reason=reason, **outcome)
-    attempt.finish(conn, Status.SUCCEEDED, version=version.number)
-    if task.edit:
-        live = task.edit.activate and not doubts and version.origin != domain.origin
-    else:
-        live = not for_model or version.model_id == fleet.current_model(conn)
-    if live:
-        releasing.activate(attempt.ctx, conn, domain, version)
+        snapshot_id, report = fit.snapshot_id, outcome.report
+        doubts = _newly_reversed(conn, domain, report.turned_round)
+        held_back = [HELD_BACK.format(", ".join(doubts))] if doubts and fit.activate else []
+        unused = map(UNUSED_SOURCE.format, inputs.unused)
+        report.notes = [*held_back, *report.notes, *unused, *fit.notes]
+        number = versions.fitted(conn, snapshot_id).get(report.model_id) or publishing.publish(
+            conn,
+            domain,
+            snapshot_id,
+            inputs.lineage,
+            model_id=report.model_id,
+            reason=attempt.job.reason,
+            head=outcome.head.to_json(),
+            report=report.to_json(),
+            suggestions=[each.model_dump() for each in outcome.suggestions],
+            pairs=[each.model_dump() for each in outcome.pairs],
+            borrowed=inputs.borrowed,
+            release=metadata.version("thinslice"),
+            runtime=runtime,
+        )
+    if fit.requested:
+        publishing.settle(conn, domain, snapshot_id, activate=fit.activate and not doubts)
+    return number
 
 
-def _newly_turned_round(conn: Connection, domain: DomainRow, report: dict[str, Any]) -> list[str]:
-    """Traits that are so in the active version have been accepted."""
-    active = versions.find(conn, domain.id, domain.active_version)
+def _newly_reversed(conn: Connection, domain: DomainRow, traits: Collection[str]) -> list[str]:
+    """Traits that seem reverse-coded in the active version have been accepted by the user."""
+    active = versions.find(conn, domain.id, domain.active_version) if traits else None
     accepted = active.report.get("turned_round", ()) if active else ()
-    return [trait for trait in report.get("turned_round", ()) if trait not in accepted]
+    return [trait for trait in traits if trait not in accepted]

@@ -1,25 +1,26 @@
 """Moving the service to another base model: stage it, refit every domain on it, then switch."""
 
 from thinslice.core.bundle import Bundle
-from thinslice_app.domains import refits, releasing
-from thinslice_app.domains.versions import in_use, is_coming
+from thinslice_app.domains.reconcile import reconcile
+from thinslice_app.domains.versions import in_use, is_coming, refit_on
 from thinslice_app.feed import record
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.context import Context
 from thinslice_app.models import fleet
 from thinslice_app.models.schemas import Model, ModelList, ModelState
-from thinslice_app.store import domains, models, properties, versions, workers
+from thinslice_app.store import domains, fits, models, properties, workers
 from thinslice_app.store.database import Connection
 from thinslice_app.store.domains import DomainRow
 from thinslice_app.store.workers import WorkerRow
 
 
-class Follower:
+class Rollout:
     """One worker's part in a roll-out."""
 
     def __init__(self, ctx: Context, bundle: Bundle, worker: WorkerRow) -> None:
         self._ctx, self._worker = ctx, worker
-        self._may_return = True  # a retired model does, if its worker starts with no rival alive
+        # A retired model is staged again if its worker starts while no other model has one.
+        self._may_return = True
         with ctx.db.write() as conn:
             domains.lock(conn)
             unseen = bundle.id not in models.ids(conn)
@@ -44,7 +45,7 @@ class Follower:
         if not self._may_return:
             return False
         wanted = {fleet.current_model(conn), fleet.staged_model(conn)}
-        # A rival that was killed seems alive for a while, but is never heard from again.
+        # A worker that was killed seems alive for a while, so only a later heartbeat counts.
         heard = _models_of(workers.alive(conn, since=self._worker.started_at))
         self._may_return = wanted.isdisjoint({self._worker.model_id, *heard})
         return self._may_return and wanted.isdisjoint(_models_of(workers.alive(conn)))
@@ -59,14 +60,19 @@ def _at_rest(conn: Connection) -> bool:
     return (
         fleet.serving_model(conn) == active
         and fleet.staged_model(conn) not in _models_of(workers.alive(conn))
-        and all(active in domain.refitted_for for domain in domains.lacking(conn, active))
+        and not _untried(conn, active)
     )
+
+
+def _untried(conn: Connection, model_id: str) -> list[DomainRow]:
+    """The domains that need a refit on this model, and have had none queued."""
+    return [each for each in domains.lacking(conn, model_id) if not refit_on(conn, each, model_id)]
 
 
 def _stage(conn: Connection, model_id: str, *, chosen: bool = False) -> None:
     properties.put(conn, fleet.STAGED, model_id)
     properties.put(conn, fleet.CHOSEN, model_id if chosen else None)
-    domains.allow_refits(conn)
+    fits.forget_failed_refits(conn)
 
 
 def _switch(ctx: Context, conn: Connection, model_id: str) -> None:
@@ -76,8 +82,7 @@ def _switch(ctx: Context, conn: Connection, model_id: str) -> None:
     for name in (fleet.STAGED, fleet.CHOSEN):
         properties.put(conn, name, None)
     for domain in domains.page(conn):
-        if version := versions.find(conn, domain.id, in_use(conn, domain, model_id)):
-            releasing.activate(ctx, conn, domain, version)
+        reconcile(ctx, conn, domain.id)
     if changes:
         record.model_activated(ctx, conn, model_id)
 
@@ -98,7 +103,8 @@ def advance(ctx: Context, conn: Connection) -> None:
     if serving != fleet.serving_model(conn):
         properties.put(conn, fleet.SERVING, serving)
     for model_id in live & {active, staged}:
-        refits.refit_for(ctx, conn, model_id)
+        for domain in _untried(conn, model_id):
+            reconcile(ctx, conn, domain.id)
     if staged and any(worker.model_id == staged and not worker.trouble for worker in alive):
         pending, failed = _behind(conn, staged)
         # A domain that answers now is not taken down, unless an operator has asked for the switch.
@@ -140,7 +146,7 @@ def choose(ctx: Context, model_id: str) -> Model:
             raise Problem(404, "unknown_model", detail)
         if model_id == fleet.current_model(conn):
             _switch(ctx, conn, model_id)
-            domains.allow_refits(conn)
+            fits.forget_failed_refits(conn)
         else:
             _stage(conn, model_id, chosen=True)
         advance(ctx, conn)

@@ -1,15 +1,14 @@
-"""Which version of a domain answers, and its head."""
+"""Finding a domain, the version of it that answers, and that version's head."""
 
-from thinslice.core.clips import Features
 from thinslice.core.errors import Stopped
 from thinslice.core.head import Head
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.runner import Postpone
 from thinslice_app.models import fleet
-from thinslice_app.store import clips, domains, edits, jobs, versions
+from thinslice_app.store import domains, fits, versions
 from thinslice_app.store.database import Connection
 from thinslice_app.store.domains import DomainRow
-from thinslice_app.store.jobs import JobRow, Kind, Reason
+from thinslice_app.store.fits import FitRow
 from thinslice_app.store.versions import HeadId, VersionRow
 
 
@@ -20,67 +19,71 @@ def require(conn: Connection, name: str) -> DomainRow:
     raise Problem(404, "unknown_domain", detail)
 
 
+def require_snapshot(conn: Connection, domain: DomainRow, number: int) -> int:
+    """The id of that version's snapshot."""
+    if snapshot_id := versions.snapshot_of(conn, domain.id, number):
+        return snapshot_id
+    detail = f"The domain has no version {number}. GET /v1/domains/{domain.name} lists them."
+    raise Problem(404, "unknown_version", detail)
+
+
 def require_version(conn: Connection, domain: DomainRow, number: int | None) -> VersionRow:
     """That version, or by default the active one, or with none active the newest."""
     if number:
-        version = versions.find(conn, domain.id, number)
-    else:
-        version = versions.find(conn, domain.id, domain.active_version)
-        version = version or versions.newest(conn, domain.id)
-    if version is None:
-        raise _unknown(domain, number) if number else _not_ready(conn, domain)
-    return version
+        require_snapshot(conn, domain, number)
+    number = number or domain.active_version or newest(conn, domain)
+    if version := versions.find(conn, domain.id, number):
+        return version
+    raise not_ready(conn, domain)
 
 
-def _unknown(domain: DomainRow, number: int) -> Problem:
-    detail = f"The domain has no version {number}. GET /v1/domains/{domain.name} lists them."
-    return Problem(404, "unknown_version", detail)
+def newest(conn: Connection, domain: DomainRow) -> int | None:
+    """The version that holds the last request's work, on the serving model if it has one."""
+    fitted = versions.fitted(conn, domain.newest_id)
+    return fitted.get(fleet.serving_model(conn), min(fitted.values(), default=None))
 
 
-def outdated(domain: DomainRow, number: int, why: str = "on another base model") -> Problem:
+def outdated(domain: DomainRow, number: int) -> Problem:
     detail = (
-        f"Version {number} was fitted {why}. To fit its clips and labels again, post "
-        f"base_version={number} to /v1/domains/{domain.name}/clips."
+        f"Version {number} was fitted on another base model. To fit its clips and labels again, "
+        f"post base_version={number} to /v1/domains/{domain.name}/clips."
     )
     return Problem(409, "version_outdated", detail)
 
 
-def _not_ready(conn: Connection, domain: DomainRow) -> Problem:
+def not_ready(conn: Connection, domain: DomainRow) -> Problem:
     advice = "See its last job, and add clips to fit it again."
-    if unfinished_fits(conn, domain.id):
+    if is_busy(conn, domain):
         advice = "Wait for its job."
-    elif domain.active_version is None and versions.newest(conn, domain.id):
+    elif domain.active_version is None and versions.snapshot_ids(conn, domain.id):
         advice = f"Choose one with PUT /v1/domains/{domain.name}/active-version."
     detail = f"The domain {domain.name!r} has no active version for the current model. {advice}"
     return Problem(409, "domain_not_ready", detail)
 
 
+def is_busy(conn: Connection, domain: DomainRow) -> bool:
+    return not all(fit.has_ended for fit in fits.of_domains(conn, domain.id))
+
+
 def in_use(conn: Connection, domain: DomainRow, model_id: str | None) -> int | None:
-    """The active version, or its refit on this model."""
-    if domain.active_version is None or domain.model_id == model_id:
+    """The released snapshot's version on this model."""
+    if domain.active_version and domain.model_id == model_id:
         return domain.active_version
-    return versions.counterpart(conn, domain.id, domain.active_version, model_id)
+    return versions.fitted(conn, domain.base_id).get(model_id) if domain.released else None
 
 
-def unfinished_fits(conn: Connection, domain_id: str) -> list[JobRow]:
-    return jobs.unfinished_in_domain(conn, domain_id, Kind.DOMAIN)
-
-
-def refits(conn: Connection, domain_id: str, model_id: str | None) -> list[JobRow]:
-    """The unfinished jobs that repeat the active version, or a withdrawn one, for this model."""
-    return [
-        job
-        for job in unfinished_fits(conn, domain_id)
-        if (job.reason != Reason.MODEL_CHANGED or job.model_id in (model_id, None))
-        and job.reason != Reason.REQUESTED
-        and edits.find(conn, job.id) is None
-    ]
+def refit_on(conn: Connection, domain: DomainRow, model_id: str | None) -> FitRow | None:
+    """The refit of the released snapshot on this model, if one waits, runs or has failed."""
+    refits = (fit for fit in fits.of_domains(conn, domain.id) if not fit.requested)
+    return next(
+        (f for f in refits if (f.snapshot_id, f.model_id) == (domain.base_id, model_id)), None
+    )
 
 
 def is_coming(conn: Connection, domain: DomainRow, model_id: str | None) -> bool:
-    """Whether the service will by itself give the domain a version in use on this model."""
-    untried = domain.active_version is not None and model_id not in domain.refitted_for
-    return untried or bool(refits(conn, domain.id, model_id))
+    """Whether the service will by itself fit the released snapshot on this model."""
+    refit = refit_on(conn, domain, model_id)
+    return domain.released and not (refit and refit.has_ended)
 
 
 def _answering(
@@ -90,11 +93,9 @@ def _answering(
     if number is None or number == domain.active_version:
         if (found := in_use(conn, domain, model_id)) or is_coming(conn, domain, model_id):
             return found
-        raise _not_ready(conn, domain)
-    if found := versions.counterpart(conn, domain.id, number, model_id):
+        raise not_ready(conn, domain)
+    if found := versions.fitted(conn, require_snapshot(conn, domain, number)).get(model_id):
         return found
-    if not versions.exists(conn, domain.id, number):
-        raise _unknown(domain, number)
     raise outdated(domain, number)
 
 
@@ -117,26 +118,12 @@ def scoring_head(
         raise Postpone(0, model_id=serving)
     if number := _answering(conn, domain, model_id, version):
         return HeadId(model_id, domain.id, number)
-    raise Postpone(2.0 if domain.active_version else 0.5)  # only the first encodes clips
-
-
-def clip_features(conn: Connection, version: VersionRow) -> dict[str, Features]:
-    """By clip id, for those of a version's clips that its model could read."""
-    return {
-        key: Features.from_json(reading.features)
-        for key, reading in clips.read_by(conn, version.domain_id, version.model_id).items()
-        if reading.features and key in version.plan.clips
-    }
-
-
-def features_of(conn: Connection, head: HeadId) -> list[Features]:
-    """Of the clips that a version was fitted on."""
-    version = versions.find(conn, head.domain_id or "", head.version)
-    return list(clip_features(conn, version).values()) if version else []
+    # A refit for a new model encodes every clip, while one after an erasure takes seconds.
+    raise Postpone(2.0 if domain.active_version else 0.5)
 
 
 def head_of(conn: Connection, head: HeadId) -> Head:
-    """A withdrawn version keeps nothing of its own, so the base model's head stands in for it."""
+    """The base model's head stands in for a version that an erasure has removed."""
     if head.domain_id and (stored := versions.head(conn, head.domain_id, head.version)):
         return Head.from_json(stored)
     return Head.base(fleet.recorded_model(conn, head.model_id))

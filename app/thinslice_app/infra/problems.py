@@ -8,10 +8,11 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from thinslice.core.errors import ThinsliceError
+from thinslice.labels.problems import Answer
 from thinslice_app.infra.codes import ERROR_MEANINGS, described
 
 POSTGRES_DISK_FULL = "53100"
-PAST_A_LIMIT = ("too_long", "too_many_pixels", "labels_too_large")
+PAST_A_LIMIT = ("too_long", "too_many_pixels", "labels_too_large", "archive_too_large")
 # SQLite reports a spent quota, and a full disk under its index, as failed writes.
 SQLITE_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -26,6 +27,10 @@ class Fault(BaseModel):
     )
     column: str | None = Field(default=None, description="The table's column.")
     field: str | None = Field(default=None, description="The parameter or form field.")
+    code: str | None = Field(default=None, description="The kind of fault in labels.")
+    answers: list[Answer] = Field(
+        default=[], description="If it is a question: what to send again, for each answer."
+    )
 
 
 class ProblemDetails(BaseModel):
@@ -78,10 +83,7 @@ def invalid(field: str, message: str) -> Problem:
 
 def refusal(error: ThinsliceError) -> Problem:
     """The problem for a video or a table that the library can't use."""
-    faults = [
-        Fault(message=each.message, row=each.row, column=each.column)
-        for each in getattr(error, "problems", ())
-    ]
+    faults = [Fault(**vars(each)) for each in getattr(error, "problems", ())]
     status = 413 if error.code in PAST_A_LIMIT else 422
     return Problem(status, error.code, error.detail, errors=faults)
 

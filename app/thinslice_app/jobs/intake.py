@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -79,15 +79,6 @@ class Intake:
             with suppress(Exception):  # upkeep sweeps what this misses
                 videos.delete_unneeded(self.ctx, list(uploads))
             raise
-
-    def accept(
-        self,
-        content: Any,
-        uploads: Mapping[str, Upload],
-        record: Callable[[Connection, "Intake"], str],
-    ) -> str:
-        with self.accepting(content, uploads) as (conn, first, intake):
-            return first or record(conn, intake)
 
     def repeated(self, conn: Connection) -> str | None:
         """The id of the job that this request started before. The caller holds its key's lock."""

@@ -23,12 +23,11 @@ from thinslice_app.infra.settings import Settings
 from thinslice_app.models.scorer import Scorer
 
 if TYPE_CHECKING:
-    from thinslice.adaptation import Adaptation, Clip, Suggestion
+    from thinslice.adaptation import Adaptation, Clip
     from thinslice.core.bundle import Bundle
     from thinslice.core.reading import Reading
 
 PR_SET_PDEATHSIG = 1
-SUGGESTIONS = 100
 
 
 class ModelError(Exception):
@@ -75,16 +74,14 @@ class Host:
 
     def adapt(
         self, stop: threading.Event, clips: Sequence["Clip"], options: dict[str, Any]
-    ) -> tuple["Adaptation", list["Suggestion"]]:
-        from thinslice.adaptation import adapt, suggest
+    ) -> "Adaptation":
+        from thinslice.adaptation import adapt
 
         def give_way(_: float) -> None:
             if stop.is_set():
                 raise Stopped
 
-        bundle = self._scorer.bundle
-        adaptation = adapt(bundle, clips, progress=give_way, **options)
-        return adaptation, suggest(bundle, clips, SUGGESTIONS)
+        return adapt(self._scorer.bundle, clips, progress=give_way, **options)
 
 
 def main() -> None:

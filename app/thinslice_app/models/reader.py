@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from thinslice.adaptation import Adaptation, Clip, Suggestion
+from thinslice.adaptation import Adaptation, Clip
 from thinslice.core.errors import DecoderKilled, FileUnavailable, InputError, SetupError, Stopped
 from thinslice.core.reading import Reading
 from thinslice_app.infra import metrics
@@ -60,10 +60,8 @@ class Reader:
         seconds = _deadline(attempt, self.prober.check(path, heed_stop))
         return self.model.call(seconds, attempt.stop, Host.read, path)
 
-    def adapt(
-        self, attempt: Attempt, clips: Sequence[Clip], **options: Any
-    ) -> tuple[Adaptation, list[Suggestion]]:
-        """`adapt` and `suggest`, which get as long as a clip with a second for each of these."""
+    def adapt(self, attempt: Attempt, clips: Sequence[Clip], **options: Any) -> Adaptation:
+        """A fit gets as long as a video that lasts one second for each of its clips."""
         seconds = _deadline(attempt, len(clips))
         with self._blaming(attempt):
             return self.model.call(seconds, attempt.stop, Host.adapt, clips, options)

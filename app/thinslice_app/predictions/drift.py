@@ -10,7 +10,7 @@ from thinslice.core.traits import TRAITS
 from thinslice.drift import Comparison, Observation, Sample, compare, telling_clips
 from thinslice_app.models import fleet
 from thinslice_app.predictions.heads import HeadChoice, ProfileModel, chosen_head
-from thinslice_app.store import clips, models, predictions
+from thinslice_app.store import clips, models, predictions, snapshots
 from thinslice_app.store import versions as stored_versions
 from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import Status
@@ -134,11 +134,9 @@ def _fitted_on(conn: Connection, head: HeadId) -> Sample | None:
         inputs = fleet.training_population(conn, head.model_id)
         count = models.get(conn, head.model_id).manifest.clips["train"]
         return inputs and Sample.of_population(inputs, count)
-    fitted = set(stored_versions.traces_of(conn, head.domain_id, head.version))
-    readings = clips.read_by(conn, head.domain_id, head.model_id)
-    found = [
-        Features.from_json(r.features) for k, r in readings.items() if r.features and k in fitted
-    ]
+    snapshot = snapshots.get(conn, stored_versions.snapshot_of(conn, head.domain_id, head.version))
+    readings = clips.read_by(conn, snapshot.clip_ids, head.model_id).values()
+    found = [Features.from_json(reading.features) for reading in readings if reading.features]
     seen = [Observation(features.scores, features.embedding) for features in found]
     return Sample.of(seen, described=False) if len(seen) > 2 else None
 

@@ -135,11 +135,21 @@ def file_under(conn: Connection, domain_id: str, named: Mapping[str, str]) -> No
         conn.execute(subjects.insert(), [{"clip_id": key, "subject": who} for key, who in new])
 
 
-def read_by(conn: Connection, domain_id: str, model_id: str | None) -> dict[str, ReadingRow]:
-    """What this model has made of the domain's clips, by their ids."""
+def read_by(
+    conn: Connection, clip_ids: Collection[str], model_id: str | None
+) -> dict[str, ReadingRow]:
+    """What this model has made of these clips, by their ids."""
     query = sa.select(*columns(ReadingRow, readings)).filter_by(model_id=model_id)
-    found = conn.execute(query.join(table).where(table.c.domain_id == domain_id))
-    return {row.clip_id: row for row in every(ReadingRow, found)}
+    queries = (query.where(readings.c.clip_id.in_(chunk)) for chunk in in_chunks(clip_ids))
+    return {row.clip_id: row for each in queries for row in every(ReadingRow, conn.execute(each))}
+
+
+def set_aside(conn: Connection, domain_id: str, model_id: str | None) -> dict[str, str]:
+    """By id, why each of the domain's clips that this model can't use was set aside."""
+    query = sa.select(readings.c.clip_id, readings.c.error).filter_by(model_id=model_id)
+    query = query.join(table).where(table.c.domain_id == domain_id, readings.c.error.is_not(None))
+    errors = lost(conn, domain_id) | dict(conn.execute(query).all())
+    return {key: error["detail"] for key, error in errors.items()}
 
 
 def accepted(conn: Connection, domain_id: str) -> set[str]:

@@ -1,28 +1,42 @@
-"""Domains, and which version of each is active."""
+"""Domains, and which of its snapshots and versions each one uses."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
 from thinslice_app.store import database
 from thinslice_app.store.database import Connection
-from thinslice_app.store.plans import Plan
-from thinslice_app.store.schema import JSON, Document, Time, columns, every, first, metadata
+from thinslice_app.store.schema import JSON, Choice, Time, columns, every, first, metadata
+
+
+class Deleted(StrEnum):
+    """A deleted domain's row stays while its predictions do, since they show its name."""
+
+    KEEPING_PREDICTIONS = "keeping_predictions"
+    WITH_PREDICTIONS = "with_predictions"
+
+
+_EXISTS = sa.text("deleted IS NULL")
 
 table = sa.Table(
     "domains",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False),
     sa.Column("active_version", sa.Integer),
     sa.Column("last_version", sa.Integer, nullable=False),
-    # The active version's. With none active, that of the last one, or of the last request.
-    sa.Column("plan", Document(Plan), nullable=False),
     sa.Column("revision", sa.Integer, nullable=False),
-    sa.Column("refitted_for", JSON, nullable=False),
     sa.Column("created_at", Time, nullable=False),
+    sa.Column("released", sa.Boolean, nullable=False),
+    sa.Column("base_id", sa.Integer),
+    sa.Column("tip_id", sa.Integer),
+    sa.Column("newest_id", sa.Integer),
+    sa.Column("deleted", Choice(Deleted)),
+    sa.Column("own_traits", JSON, nullable=False),  # all that any of its versions has scored
+    sa.Index(None, "name", unique=True, sqlite_where=_EXISTS, postgresql_where=_EXISTS),
 )
 
 
@@ -31,19 +45,26 @@ class DomainRow:
     id: str
     name: str
     active_version: int | None
-    last_version: int
-    revision: int  # counts whatever changes what an edit would build on
-    refitted_for: list[str]  # the models for which a refit of the active version has been queued
+    last_version: int  # the highest number that has been given out
+    revision: int  # counts edits, activations and erasures, for the `etag`
     created_at: float
+    released: bool  # whether a version has ever been activated
+    # The ids of three snapshots:
+    base_id: int | None  # the one that was activated last; until then, the last request's
+    tip_id: int | None  # that one with the waiting edits, which the next edit builds on
+    newest_id: int | None  # that of the last version which a request made
     model_id: str | None  # the active version's base model
-    origin: int | None  # and its origin
 
 
-_versions = sa.table("versions", *map(sa.column, ("domain_id", "number", "model_id", "origin")))
+_versions = sa.table(
+    "versions", *map(sa.column, ("domain_id", "number", "model_id", "snapshot_id"))
+)
 _active = (_versions.c.domain_id == table.c.id) & (_versions.c.number == table.c.active_version)
-_rows = sa.select(
-    *columns(DomainRow, table, model_id=_versions.c.model_id, origin=_versions.c.origin)
-).select_from(table.outerjoin(_versions, _active))
+_rows = (
+    sa.select(*columns(DomainRow, table, model_id=_versions.c.model_id))
+    .select_from(table.outerjoin(_versions, _active))
+    .where(_EXISTS)
+)
 
 
 def lock(conn: Connection, *, shared: bool = False) -> None:
@@ -62,34 +83,44 @@ def by_name(conn: Connection, name: str) -> DomainRow | None:
     return first(DomainRow, conn.execute(_rows.where(table.c.name == name)))
 
 
+def these(conn: Connection, domain_ids: Collection[str]) -> list[DomainRow]:
+    """Those that still exist, by name."""
+    query = _rows.where(table.c.id.in_(domain_ids)).order_by(table.c.name)
+    return every(DomainRow, conn.execute(query))
+
+
+def names(conn: Connection, domain_ids: Collection[str]) -> list[str]:
+    return [domain.name for domain in these(conn, domain_ids)] if domain_ids else []
+
+
 def page(conn: Connection, after: str | None = None, limit: int | None = None) -> list[DomainRow]:
     query = _rows.where(table.c.name > (after or "")).order_by(table.c.name).limit(limit)
     return every(DomainRow, conn.execute(query))
 
 
 def lacking(conn: Connection, model_id: str) -> list[DomainRow]:
-    """The domains whose active version has not been fitted on this model."""
+    """The domains whose released snapshot has not been fitted on this model."""
     other = _versions.alias()
-    fitted = sa.exists().where(
-        other.c.domain_id == table.c.id,
-        other.c.origin == _versions.c.origin,
-        other.c.model_id == model_id,
-    )
-    query = _rows.where(table.c.active_version.is_not(None), ~fitted).order_by(table.c.name)
+    fitted = sa.exists().where(other.c.snapshot_id == table.c.base_id, other.c.model_id == model_id)
+    query = _rows.where(table.c.released, ~fitted).order_by(table.c.name)
     return every(DomainRow, conn.execute(query))
 
 
-def names(conn: Connection, domain_ids: Collection[str]) -> list[str]:
-    return sorted(conn.scalars(sa.select(table.c.name).where(table.c.id.in_(domain_ids))))
+def awaiting_purge(conn: Connection) -> dict[str, str]:
+    """By id, the names of the deleted domains whose predictions have yet to follow them."""
+    query = sa.select(table.c.id, table.c.name).filter_by(deleted=Deleted.WITH_PREDICTIONS)
+    return dict(conn.execute(query).all())
 
 
-def plan(conn: Connection, domain_id: str) -> Plan:
-    """Empty for a domain that has been deleted."""
-    return conn.scalar(sa.select(table.c.plan).filter_by(id=domain_id)) or Plan()
+def own_traits(conn: Connection, name: str | None) -> list[str]:
+    """What predictions may have: in the domain of this name, or else in all, deleted or not."""
+    query = sa.select(table.c.own_traits).order_by(table.c.id)
+    found = conn.scalars(query.filter_by(name=name).where(_EXISTS) if name else query)
+    return list(dict.fromkeys(trait for traits in found for trait in traits))
 
 
 def insert(conn: Connection, domain_id: str, name: str, created_at: float) -> None:
-    fresh = {"last_version": 0, "revision": 0, "refitted_for": [], "plan": Plan()}
+    fresh = {"last_version": 0, "revision": 0, "released": False, "own_traits": []}
     conn.execute(table.insert().values(id=domain_id, name=name, created_at=created_at, **fresh))
 
 
@@ -102,10 +133,5 @@ def revise(conn: Connection, domain_id: str, **values: Any) -> None:
     update(conn, domain_id, revision=table.c.revision + 1, **values)
 
 
-def allow_refits(conn: Connection) -> None:
-    conn.execute(table.update().values(refitted_for=[]))
-
-
-def delete(conn: Connection, domain_id: str) -> None:
-    """With its clips, versions, jobs and predictions."""
+def purge(conn: Connection, domain_id: str) -> None:
     conn.execute(table.delete().filter_by(id=domain_id))

@@ -94,10 +94,13 @@ def uncount(conn: Connection, subject: str, sha256: str, head: HeadId) -> bool:
     return conn.execute(_delete, _key(subject, sha256, head)).rowcount > 0
 
 
-def uncount_subject(conn: Connection, subject: str) -> set[str]:
-    """Gives the SHA-256 of each file that counted."""
-    theirs = counted.delete().filter_by(subject=subject)
-    return set(conn.scalars(theirs.returning(counted.c.sha256)))
+def files_of(conn: Connection, subject: str) -> set[str]:
+    """The SHA-256 of each file that counts."""
+    return set(conn.scalars(sa.select(counted.c.sha256).filter_by(subject=subject)))
+
+
+def uncount_subject(conn: Connection, subject: str) -> None:
+    conn.execute(counted.delete().filter_by(subject=subject))
 
 
 def uncount_in_domain(conn: Connection, domain_id: str, limit: int | None) -> list[str]:

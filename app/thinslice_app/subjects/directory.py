@@ -26,10 +26,8 @@ class Profilers:
         place = replace(head_id, version=None)
         if (kept := self._kept.get(place)) and kept[0] == head_id:
             return kept[1]
-        head, clips = versions.head_of(conn, head_id), []
-        if head_id.domain_id and head.weights is not None and head.scores_only is None:
-            clips = versions.features_of(conn, head_id)
-        profiler = Profiler(head, fleet.recorded_model(conn, head_id.model_id), clips)
+        head = versions.head_of(conn, head_id)
+        profiler = Profiler(head, fleet.recorded_model(conn, head_id.model_id))
         if len(self._kept) >= MOST_PROFILERS:
             self._kept.clear()
         self._kept[place] = head_id, profiler

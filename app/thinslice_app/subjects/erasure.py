@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from thinslice.core.errors import Stopped
-from thinslice_app.domains import refits
+from thinslice_app.domains import removal
 from thinslice_app.feed import record
 from thinslice_app.infra.downloads import SourceUnavailableError
 from thinslice_app.infra.logs import fields, log
@@ -20,7 +20,7 @@ from thinslice_app.store.database import Connection
 from thinslice_app.store.erasures import UnreadRow
 from thinslice_app.store.jobs import JobRow
 from thinslice_app.store.predictions import FileRow
-from thinslice_app.subjects.schemas import Erasures, ErasuresLookup
+from thinslice_app.subjects.schemas import ErasurePreview, Erasures, ErasuresLookup
 
 SHORT_WAIT_SECONDS = 10.0  # for a queued address, when no stored video can be a copy of it
 
@@ -34,11 +34,8 @@ def erase(ctx: Context, subject: str) -> str:
         domains.lock(conn)
         erasures.lock(conn)
         profiles.lock(conn, subject)
-        scored, kept = predictions.of_subject(conn, subject), clips.of_subject(conn, subject)
-        files = profiles.uncount_subject(conn, subject)
-        files.update(filter(None, [row.sha256 for row in scored] + [clip.sha256 for clip in kept]))
-        if not (files or scored or kept):
-            raise Problem(404, "unknown_subject", "Nothing is stored about this subject.")
+        files, scored, kept = _filed_under(conn, subject)
+        profiles.uncount_subject(conn, subject)
         addresses = predictions.unread_addresses(conn, subject)
         addresses |= {clip.id: clip.source for clip in kept if clip.source}
         now = time.time()
@@ -52,6 +49,25 @@ def erase(ctx: Context, subject: str) -> str:
             ]
             erasures.insert_unread(conn, unread)
         return deletion_id
+
+
+def preview(ctx: Context, subject: str) -> ErasurePreview:
+    with ctx.db.read() as conn:
+        files, scored, kept = _filed_under(conn, subject)
+        return ErasurePreview(
+            predictions=len(scored) + len(predictions.unfiled_copies(conn, files)),
+            domains=removal.effects(conn, kept + clips.copies(conn, files, unfiled=True)),
+        )
+
+
+def _filed_under(conn: Connection, subject: str) -> tuple[set[str], list[FileRow], list[ClipRow]]:
+    """The SHA-256 of each of their files, their predictions, and their clips in domains."""
+    scored, kept = predictions.of_subject(conn, subject), clips.of_subject(conn, subject)
+    files = profiles.files_of(conn, subject)
+    files.update(filter(None, [row.sha256 for row in scored] + [clip.sha256 for clip in kept]))
+    if not (files or scored or kept):
+        raise Problem(404, "unknown_subject", "Nothing is stored about this subject.")
+    return files, scored, kept
 
 
 def _delete(
@@ -72,7 +88,7 @@ def _delete(
     erasures.remember(conn, "prediction", copies, moment)
     deleted = job_service.delete(ctx, conn, [row.id for row in scored] + copies)
     jobs.spend_keys(conn, deleted)
-    restarted = refits.erase_clips(ctx, conn, kept)
+    restarted = removal.erase_clips(ctx, conn, kept)
     # A finished prediction's video is gone, unless it is still in the trash.
     keys = [job.id for job in deleted if job.finished_at is None and job.source is None]
     keys += [clip.id for clip in kept]

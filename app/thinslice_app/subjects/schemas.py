@@ -2,6 +2,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from thinslice_app.domains.schemas import AffectedDomain
 from thinslice_app.infra.names import DomainName, SubjectId, Text
 from thinslice_app.infra.paging import Page
 from thinslice_app.predictions.schemas import Traits
@@ -68,6 +69,13 @@ class ErasuresLookup(BaseModel):
     predictions: list[Text] = Field(
         default=[], max_length=MAX_LOOKUP, description="Ids of predictions that named no subject."
     )
+
+
+class ErasurePreview(BaseModel):
+    """What erasing a person would take, besides their profile."""
+
+    predictions: int = Field(description="With the copies of their files that name nobody.")
+    domains: list[AffectedDomain]
 
 
 class Erasures(BaseModel):

@@ -7,8 +7,8 @@ from functools import partial
 
 from thinslice_app.domains.downloading import download_clips
 from thinslice_app.domains.fitting import fit_domain
-from thinslice_app.domains.refits import discard_unheld
-from thinslice_app.domains.rollout import Follower
+from thinslice_app.domains.removal import sweep
+from thinslice_app.domains.rollout import Rollout
 from thinslice_app.infra.background import repeat
 from thinslice_app.infra.ids import new_id
 from thinslice_app.infra.logs import fields, log
@@ -30,7 +30,7 @@ from thinslice_app.webhooks.delivery import Courier
 from thinslice_app.worker.events import render
 
 WEBHOOK_THREADS = 8
-DISCARD_SECONDS = 10.0
+SWEEP_SECONDS = 10.0
 
 
 def _download(attempt: Attempt) -> None:
@@ -46,7 +46,7 @@ class Worker:
             workers.vacate(conn, ctx.workspace.token)  # holding it proves its last worker dead
             about = (loaded.bundle.id, loaded.device, loaded.runtime)
             self._row = WorkerRow(new_id(), ctx.workspace.token, *about, clock(conn))
-        self._follower = Follower(ctx, loaded.bundle, self._row)
+        self._rollout = Rollout(ctx, loaded.bundle, self._row)
 
     def status(self) -> WorkerRow:
         return replace(self._row, trouble=self._trouble())
@@ -58,11 +58,11 @@ class Worker:
 
     def start(self) -> None:
         self._beat()
-        self._follower.follow()
+        self._rollout.follow()
         repeat(self._beat, HEARTBEAT_SECONDS, self._stopped)
         self._ctx.engine.start(self._row.id, self._handlers())
         repeat(self._watch, HEARTBEAT_SECONDS, self._runner.draining)
-        repeat(partial(discard_unheld, self._ctx), DISCARD_SECONDS, self._runner.draining)
+        repeat(partial(sweep, self._ctx), SWEEP_SECONDS, self._runner.draining)
         row = self._row
         about = fields(model=row.model_id, device=row.device, runtime=row.runtime)
         log.info(f"Ready to score. {self._reader.loaded.bundle.terms}", extra=about)
@@ -110,5 +110,5 @@ class Worker:
             log.warning("Taking over from dead workers", extra=fields(workers=sorted(dead)))
             self._ctx.engine.take_over(dead)
         self._runner.stop_lost_attempts()
-        self._follower.follow()
+        self._rollout.follow()
         fleet.route_jobs(self._ctx)

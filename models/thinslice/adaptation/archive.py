@@ -32,6 +32,7 @@ FORMAT = 2
 CHUNK_BYTES = 1 << 20
 INDEX_BYTES_A_CLIP = 20_000  # beside its labels
 LABEL_BYTES_A_TABLE_BYTE = 40  # a cell of one digit becomes a record with three names in it
+SLACK_BYTES = 64 << 20  # for small videos that do compress, as after an archive was zipped again
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 Json = dict[str, Any]
@@ -261,7 +262,7 @@ def _check_members(members: list[ZipInfo], size: int, limits: ArchiveLimits) -> 
             raise _too_large(f"a member has more than {limit:,} bytes")
     if sum(not member.is_dir() for member in members) > limits.clips + 1:
         raise _too_large(f"a domain may hold {limits.clips:,} clips")
-    if sum(member.file_size for member in members) > 2 * size + limits.index_bytes:
+    if sum(each.file_size for each in members if each.filename != INDEX) > 2 * size + SLACK_BYTES:
         raise _too_large("it unpacks to far more than its own size, which videos never do")
 
 

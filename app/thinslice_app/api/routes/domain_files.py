@@ -1,22 +1,22 @@
-"""A domain's videos: one to watch, or all of them in an archive."""
+"""A domain's files: a video to watch, a version's report, and its archive."""
 
 import mimetypes
 from contextlib import ExitStack
-from typing import Any
+from typing import Annotated, Any
 
 from anyio.to_thread import run_sync
-from fastapi import Request, Response
+from fastapi import Path, Query, Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from thinslice_app.api.admission import admit_form
 from thinslice_app.api.errors import problems
 from thinslice_app.api.parameters import Ctx, IdempotencyKey
-from thinslice_app.api.routes.domains import ADAPTS, Filename, Name, OfVersion, started
+from thinslice_app.api.routes.domains import ADAPTS, READS, Filename, Name, OfVersion, started
 from thinslice_app.api.routing import new_router
 from thinslice_app.api.uploads import FileField, file_schema, form_schema
-from thinslice_app.domains import archive, service, transfer
-from thinslice_app.domains.schemas import Domain, ImportFields
+from thinslice_app.domains import service, transfer
+from thinslice_app.domains.schemas import Domain, ImportFields, VersionNumber
 from thinslice_app.infra.problems import invalid
 from thinslice_app.jobs.context import Context
 from thinslice_app.store.clips import ClipRow
@@ -73,6 +73,38 @@ def get_clip(ctx: Ctx, name: Name, filename: Filename, version: OfVersion = None
 
 
 @router.get(
+    "/domains/{name}/versions/{version}/report",
+    dependencies=READS,
+    response_class=Response,
+    responses={200: _binary("The report.", "text/markdown"), **problems(404)},
+)
+def get_report(
+    ctx: Ctx,
+    name: Name,
+    version: Annotated[VersionNumber, Path()],
+    by: Annotated[
+        list[str] | None, Query(description="A column of the label table, to give errors by.")
+    ] = None,
+) -> Response:
+    """A version's report as Markdown, for a methods section. Save `report.svg` beside it."""
+    text = transfer.markdown_report(ctx, name, version, by or ())
+    return Response(text, headers=PRIVATE, media_type="text/markdown")
+
+
+@router.get(
+    "/domains/{name}/versions/{version}/report.svg",
+    dependencies=READS,
+    response_class=Response,
+    responses={200: _binary("The picture.", "image/svg+xml"), **problems(404)},
+)
+def get_report_plot(ctx: Ctx, name: Name, version: Annotated[VersionNumber, Path()]) -> Response:
+    """Each trait's labels against scores that were fitted without them."""
+    styled = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+    picture = transfer.plot(ctx, name, version)
+    return Response(picture, headers=PRIVATE | styled, media_type="image/svg+xml")
+
+
+@router.get(
     "/domains/{name}:export",
     dependencies=ADAPTS,
     response_class=Response,
@@ -101,7 +133,7 @@ async def import_domain(
     ctx: Ctx, request: Request, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Domain:
     """Take in an exported domain. On the same base model it gives the same scores at once."""
-    files = {"archive": FileField(archive.max_bytes(ctx.settings))}
+    files = {"archive": FileField(transfer.limits(ctx.settings).archive_bytes)}
     async with admit_form(request, Kind.DOMAIN, idempotency_key, files, ImportFields) as admitted:
         intake, form = admitted
         if not (sent := form.files("archive")):

@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from anyio.to_thread import run_sync
 from fastapi import Header, Path, Query, Request, Response
@@ -8,9 +8,10 @@ from thinslice_app.api.admission import admit, admit_form
 from thinslice_app.api.errors import problems
 from thinslice_app.api.parameters import Ctx, IdempotencyKey, Paging
 from thinslice_app.api.routing import needs, new_router
-from thinslice_app.api.uploads import FileField, file_schema, form_schema
+from thinslice_app.api.uploads import FileField, Form, file_schema, form_schema
 from thinslice_app.api.waiting import DELETION_REPLIES, deleting
-from thinslice_app.domains import registration, service, tables, versions
+from thinslice_app.domains import editing, removal, service, versions
+from thinslice_app.domains.labels import Labels
 from thinslice_app.domains.schemas import (
     ActiveVersion,
     Domain,
@@ -18,7 +19,7 @@ from thinslice_app.domains.schemas import (
     DomainPage,
     EditedDomain,
     EditFields,
-    EditOptions,
+    LabelFields,
     LabelPreview,
     PreviewFields,
     Suggestions,
@@ -40,17 +41,35 @@ OfVersion = Annotated[VersionNumber | None, Query(description="Else the active o
 IfMatch = Annotated[
     str | None, Header(description="The domain's `etag`. If it has changed since, nothing is done.")
 ]
-LABELS = file_schema("CSV, TSV, XLSX or JSON, with a row for each labelled video.")
-FILES: dict[str, Any] = {
-    "videos": {"type": "array", "items": file_schema("A clip, under a name of its own.")},
-    "labels": LABELS,
+JSON_PARTS = {
+    "ratings": 'Labels as `[{"clip", "trait", "value", "rater"}]`. They overrule the table\'s.',
+    "comparisons": 'Choices as `[{"left", "right", "trait", "winner", "rater"}]`, or a table.',
+    "subjects": "The person in each clip, by its file name. Null clears one.",
 }
+LABELS: dict[str, Any] = {
+    "labels": file_schema("CSV, TSV, XLSX or JSON, with a row for each labelled video."),
+    **{
+        name: {"type": "string", "contentMediaType": "application/json", "description": text}
+        for name, text in JSON_PARTS.items()
+    },
+}
+VIDEOS = {"type": "array", "items": file_schema("A clip, under a name of its own.")}
 REFUSALS = problems(404, 408, 409, 413, 415, 429, 507)
 
 
 def _require(ctx: Context, name: str) -> None:
     with ctx.db.read() as conn:
         versions.require(conn, name)
+
+
+def _label_parts(ctx: Context) -> dict[str, FileField]:
+    size = ctx.settings.max_table_bytes
+    return {name: FileField(size, may_be_text=name in JSON_PARTS) for name in LABELS}
+
+
+def _labels(ctx: Context, form: Form, fields: LabelFields) -> Labels:
+    parts = {part.field: part for name in LABELS for part in form.files(name)}
+    return Labels(fields, parts, ctx.settings.max_table_bytes)
 
 
 def tagged(response: Response, domain: Domain) -> Domain:
@@ -72,20 +91,19 @@ async def _register(
     name: str | None = None,
     if_match: str | None = None,
 ) -> EditedDomain:
-    files = {
-        "videos": FileField(ctx.settings.max_upload_bytes, ctx.settings.max_domain_clips),
-        "labels": FileField(ctx.settings.max_table_bytes),
-    }
+    videos = FileField(ctx.settings.max_upload_bytes, ctx.settings.max_domain_clips)
+    files = {"videos": videos, **_label_parts(ctx)}
     texts = EditFields if name else DomainFields
     async with admit_form(request, Kind.DOMAIN, key, files, texts) as (intake, form):
-        submission = registration.Submission(
+        fields = form.fields(texts)
+        submission = editing.Submission(
             name=name or form.fields(DomainFields).name,
+            fields=fields,
+            labels=_labels(ctx, form, fields),
             videos=form.files("videos"),
-            labels=next(iter(form.files("labels")), None),
-            fields=form.fields(texts),
             if_match=if_match,
         )
-        job_id, table = await run_sync(registration.submit, intake, submission)
+        job_id, table = await run_sync(editing.submit, intake, submission)
     return EditedDomain(**vars(await started(ctx, response, submission.name, job_id)), table=table)
 
 
@@ -94,7 +112,7 @@ async def _register(
     status_code=202,
     dependencies=ADAPTS,
     responses=REFUSALS,
-    openapi_extra=form_schema("DomainForm", DomainFields, [], **FILES),
+    openapi_extra=form_schema("DomainForm", DomainFields, [], videos=VIDEOS, **LABELS),
 )
 async def create_domain(
     ctx: Ctx, request: Request, response: Response, idempotency_key: IdempotencyKey = None
@@ -105,6 +123,7 @@ async def create_domain(
 
 @router.get("/domains", dependencies=READS)
 def list_domains(ctx: Ctx, paging: Paging) -> DomainPage:
+    """Each domain's state, without its clips and versions."""
     return service.page(ctx, paging)
 
 
@@ -119,9 +138,19 @@ def get_domain(ctx: Ctx, response: Response, name: Name) -> Domain:
     dependencies=needs(Scope.ERASE),
     responses=DELETION_REPLIES | problems(412),
 )
-async def delete_domain(ctx: Ctx, name: Name, if_match: IfMatch = None) -> Response:
-    """Delete its clips, versions and predictions, and refit the domains in its `used_by`."""
-    return await deleting(ctx, partial(service.delete, if_match=if_match), "domain", name)
+async def delete_domain(
+    ctx: Ctx,
+    name: Name,
+    predictions: Annotated[
+        Literal["keep", "delete"],
+        Query(description="`delete` also deletes its predictions, and takes them out of profiles."),
+    ] = "keep",
+    if_match: IfMatch = None,
+) -> Response:
+    """Delete its clips, labels and versions, and refit the domains in its `used_by`."""
+    purge = predictions == "delete"
+    delete = partial(removal.delete_domain, if_match=if_match, with_predictions=purge)
+    return await deleting(ctx, delete, "domain", name)
 
 
 @router.post(
@@ -129,7 +158,7 @@ async def delete_domain(ctx: Ctx, name: Name, if_match: IfMatch = None) -> Respo
     status_code=202,
     dependencies=ADAPTS,
     responses=REFUSALS | problems(412),
-    openapi_extra=form_schema("ClipsForm", EditFields, [], **FILES),
+    openapi_extra=form_schema("ClipsForm", EditFields, [], videos=VIDEOS, **LABELS),
 )
 async def add_clips(
     ctx: Ctx,
@@ -162,9 +191,10 @@ async def remove_clip(
     if_match: IfMatch = None,
 ) -> Domain:
     """Start a job that fits a version without this clip. Earlier versions keep it."""
-    options = EditOptions(activate=activate, base_version=base_version)
+    fields = EditFields(remove=[filename], activate=activate, base_version=base_version)
+    submission = editing.Submission(name, fields, Labels(fields, {}, 0), if_match=if_match)
     async with admit(request, Kind.DOMAIN, idempotency_key) as (intake, _):
-        job_id = await run_sync(registration.remove_clip, intake, name, filename, options, if_match)
+        job_id, _ = await run_sync(editing.submit, intake, submission)
     return await started(ctx, response, name, job_id)
 
 
@@ -190,7 +220,7 @@ def set_active_version(
 def list_suggestions(
     ctx: Ctx, name: Name, limit: Annotated[int, Query(ge=1, le=100)] = 10, version: OfVersion = None
 ) -> Suggestions:
-    """The unlabelled clips that are most worth labelling next."""
+    """The unlabelled clips that are most worth labelling next, and the pairs to compare."""
     return service.suggestions(ctx, name, version, limit)
 
 
@@ -198,12 +228,15 @@ def list_suggestions(
     "/labels:preview",
     dependencies=ADAPTS,
     responses=problems(404, 408, 413, 415, 429, 507),
-    openapi_extra=form_schema("PreviewForm", PreviewFields, ["labels"], labels=LABELS),
+    openapi_extra=form_schema("PreviewForm", PreviewFields, [], **LABELS),
 )
 async def preview_labels(ctx: Ctx, request: Request) -> LabelPreview:
-    """How a label table would be read. It needs no video, and stores nothing."""
-    files = {"labels": FileField(ctx.settings.max_table_bytes)}
-    async with admit_form(request, Kind.DOMAIN, None, files, PreviewFields) as (_, form):
-        if not (labels := form.files("labels")):
-            raise invalid("labels", "send the table; with curl, -F labels=@FILE")
-        return await run_sync(tables.preview, ctx, labels[0], form.fields(PreviewFields))
+    """What an edit with these labels would store. It needs no video, and stores nothing."""
+    async with admit_form(request, Kind.DOMAIN, None, _label_parts(ctx), PreviewFields) as (
+        _,
+        form,
+    ):
+        fields = form.fields(PreviewFields)
+        if not (labels := _labels(ctx, form, fields)).parts:
+            raise invalid("labels", "send the table, or `ratings`; with curl, -F labels=@FILE")
+        return await run_sync(service.preview, ctx, fields, labels)

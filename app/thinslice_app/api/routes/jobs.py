@@ -1,6 +1,7 @@
 from thinslice_app.api.errors import problems
 from thinslice_app.api.parameters import Ctx, Id, Key
 from thinslice_app.api.routing import forbidden, needs, new_router
+from thinslice_app.domains.service import after_cancel
 from thinslice_app.infra.keys import Caller, Scope
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import deletions, service
@@ -46,7 +47,10 @@ def cancel_job(ctx: Ctx, key: Key, id: Id) -> Job:
     if job.kind == Kind.PREDICTION and not key.may_cancel(job.caller):
         detail = "Only the key that posted a prediction, or a key with every scope, can cancel it."
         raise Problem(403, "insufficient_scope", detail)
-    return service.cancel(ctx, id)
+    canceled = service.cancel(ctx, id)
+    if job.kind == Kind.DOMAIN and job.domain_id:
+        after_cancel(ctx, job.domain_id)
+    return canceled
 
 
 @router.get("/deletions/{id}", dependencies=needs(Scope.ERASE), responses=problems(404))

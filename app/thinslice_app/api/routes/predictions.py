@@ -25,7 +25,7 @@ from thinslice_app.jobs import videos
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.intake import key_digest
 from thinslice_app.predictions import service
-from thinslice_app.predictions.export import COLUMNS, flat
+from thinslice_app.predictions.export import COLUMNS, flat, trait_columns
 from thinslice_app.predictions.schemas import (
     Batch,
     BatchResult,
@@ -36,7 +36,7 @@ from thinslice_app.predictions.schemas import (
     SourceRequest,
 )
 from thinslice_app.predictions.submission import submit, submit_batch
-from thinslice_app.store import jobs
+from thinslice_app.store import domains, jobs
 from thinslice_app.store.jobs import ACTIVE, Kind, Status
 from thinslice_app.store.predictions import Filter
 
@@ -218,7 +218,9 @@ def export_predictions(
     if set(include) - {Include.EMBEDDING} and format == "csv":
         raise invalid("include", "these parts don't fit a table; use format=jsonl")
     page = partial(service.page, ctx, only, domain, include)
-    return export("predictions", format, page, [*COLUMNS, *dict.fromkeys(include)], flat)
+    with ctx.db.read() as conn:
+        own = trait_columns(domains.own_traits(conn, domain))
+    return export("predictions", format, page, [*COLUMNS, *dict.fromkeys(include), *own], flat)
 
 
 @router.get(

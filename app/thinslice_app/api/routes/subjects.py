@@ -17,6 +17,7 @@ from thinslice_app.infra.names import DomainName, Text
 from thinslice_app.subjects import erasure
 from thinslice_app.subjects.export import COLUMNS, flat
 from thinslice_app.subjects.schemas import (
+    ErasurePreview,
     Erasures,
     ErasuresLookup,
     Lookup,
@@ -64,6 +65,16 @@ def get_subject(service: Service, id: InPath, domain: InDomain = None) -> Subjec
 async def erase_subject(ctx: Ctx, id: InPath) -> Response:
     """Erase a person's predictions, profiles and clips in domains, and refit those domains."""
     return await deleting(ctx, erasure.erase, "subject", id)
+
+
+@router.get(
+    "/erasures:preview", dependencies=needs(Scope.READ, Scope.ERASE), responses=problems(404)
+)
+def preview_erasure(
+    ctx: Ctx, subject: Annotated[Text, AfterValidator(stored_id), Query()]
+) -> ErasurePreview:
+    """What erasing this person would take, and which domains it would stop. Nothing is changed."""
+    return erasure.preview(ctx, subject)
 
 
 @router.post(

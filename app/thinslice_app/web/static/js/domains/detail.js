@@ -160,7 +160,7 @@ export function domainDetail(name, number, news, desk) {
   function erase() {
     const { clips, versions, used_by: users } = seen.domain;
     const text = [
-      `Its ${count(clips, "clip")}, ${count(versions.length, "version")} and results are deleted for good.`,
+      `Its ${count(clips, "clip")} and ${count(versions.length, "version")} are deleted for good. Results stay.`,
       users.length > 0 &&
         ` The versions of ${listed(users)} that learnt from it are withdrawn and fitted again.`,
     ];

@@ -10,7 +10,7 @@ export function sourceChoice(own, before) {
 
   function offer(domains) {
     const names = domains
-      .filter(({ name, videos }) => name !== own() && videos.some((video) => video.labels))
+      .filter(({ name, labelled }) => name !== own() && labelled > 0)
       .map(({ name }) => name);
     if (String(names) === offered) return;
     offered = String(names);

@@ -32,9 +32,9 @@ function results(first, pageAt) {
   return [resultList(first.items, standing), more, task.element];
 }
 
-function domainClips(subject, domains) {
-  const items = domains.flatMap(({ name, videos }) => {
-    const held = videos.filter((video) => video.subject === subject).length;
+function domainClips(domains) {
+  const items = domains.flatMap(({ name, clips }) => {
+    const held = clips.length;
     const link = h("a", { href: address("domains", name) }, name);
     return held ? h("li", link, h("small", count(held, "clip"))) : [];
   });
@@ -62,10 +62,11 @@ function summary({ clips, other_model_clips: older, estimated_clips: estimated, 
 
 export async function record(subject, domain, signal) {
   const pageAt = (cursor) => get(path(["predictions"], { subject, cursor, limit: 20 }), signal);
-  const [profile, first, domains] = await Promise.all([
+  const [profile, first, domains, stored] = await Promise.all([
     find(path(["subjects", subject], { domain }), signal),
     pageAt(),
     allDomains(signal),
+    find(path(["erasures:preview"], { subject }), signal),
   ]);
   return h(
     "div.columns",
@@ -73,7 +74,7 @@ export async function record(subject, domain, signal) {
       "div.behind",
       h("h3", "Clips sent under this subject"),
       results(first, pageAt),
-      domainClips(subject, domains),
+      domainClips(stored?.domains ?? []),
     ),
     h(
       "div.profile",
