@@ -24,7 +24,7 @@ import transformers
 
 from thinslice.core.recipes import WAV2VEC2
 from thinslice.core.traits import UNITS
-from thinslice.faces.detect import dlib_weights
+from thinslice.faces.weights import dlib_weights
 from thinslice.speech.wav2vec2 import MODEL_RATE, STEP
 
 SCENE_FRAMES, SCENE_SIDE = 8, 224

@@ -2,12 +2,15 @@
 
 from itertools import islice
 
+import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageDraw
 
 from harness.media.writing import frames_of
-from thinslice.faces.detect import SURE
-from thinslice.faces.search import Search
+from thinslice.faces.follow import Follower
+from thinslice.faces.options import FaceOptions
+from thinslice.media.picture import Frame
 
 
 def covered(*ovals, skin=False):
@@ -55,5 +58,6 @@ def is_found(clip):
 
 
 def _search(picture):
-    found = Search(lambda: None).faces(0, np.asarray(picture))
-    return [face for face in found if face.confidence >= SURE]
+    follower = Follower(FaceOptions(), lambda: None)
+    follower.see(0, Frame(av.VideoFrame.from_image(picture), 1, VideoReformatter()))
+    return [each.face.scaled(picture.height) for each in follower.in_view]

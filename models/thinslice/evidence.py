@@ -10,10 +10,10 @@ from thinslice.core.errors import Notice
 from thinslice.core.features import Word
 from thinslice.core.traits import Floats
 from thinslice.extraction import Extraction
-from thinslice.media.timeline import windows
+from thinslice.media.timeline import length, windows, within
 
 # What a training clip has.
-WHOLE_FACES = 3
+WHOLE_FACE_SHARE = 0.4  # of a window, in which the face is seen
 WHOLE_SECONDS = 7.0
 LONGEST_PAUSE = 2.0  # seconds between two words that still count as speaking
 # With these, the picture and the sound may be of different people, so each counts for less.
@@ -52,24 +52,24 @@ def weigh(
     `used` is windows x modalities, and `weights` is how much each window counts in the score.
     """
     duration = found.features.duration
-    starts = [start for start, _ in windows(duration)]
+    spans = windows(duration)
+    starts = [start for start, _ in spans]
 
     def by_window(times: Sequence[float], amounts: Sequence[float] | None = None) -> Floats:
         own = np.searchsorted(starts[1:], times, "right")
         return np.bincount(own, amounts, len(starts)).astype(float)
 
-    seen, searched = by_window([face.time for face in found.faces]), by_window(found.searched)
-    # A face in under a third of the frames is thin however many they are: it may be a bystander's.
-    faces = np.minimum(1, np.minimum(seen / WHOLE_FACES, 3 * seen / np.maximum(searched, 1)))
+    seen = np.array([length(within(found.footage.shown, [span])) for span in spans])
+    faces = np.minimum(1, seen / (WHOLE_FACE_SHARE * duration / len(spans)))
     spoken = by_window(
         [(each.start + each.end) / 2 for each in found.utterances],
         [_seconds_spoken(each.voiced) for each in found.utterances],
     )
     speech = np.minimum(1, spoken / WHOLE_SECONDS)
-    length = min(1.0, duration / WHOLE_SECONDS)
-    picture = 0.5 + 0.5 * faces * length  # a glimpse already shows most of what it has to say
+    long_enough = min(1.0, duration / WHOLE_SECONDS)
+    picture = 0.5 + 0.5 * faces * long_enough  # a glimpse already shows most of what it has to say
     shares = np.column_stack([picture, picture, speech, speech]) * used
-    codes = {warning.code for warning in found.warnings}
+    codes = {warning.code for warning in found.footage.warnings}
     if codes.intersection(DOUBTS):
         shares *= DOUBTED
 
@@ -80,11 +80,11 @@ def weigh(
         NO_FACE: not faces.any(),
         NO_SPEECH: not speech.any() and "other_voice" not in codes,
         NOT_ENGLISH: any(each.language != "en" for each in found.utterances),
-        SHORT_CLIP: length < 1,
+        SHORT_CLIP: long_enough < 1,
         FEW_FACES: mostly_thin(faces),
-        LITTLE_SPEECH: mostly_thin(speech) and length == 1,
+        LITTLE_SPEECH: mostly_thin(speech) and long_enough == 1,
     }
-    return shares, (*found.warnings, *(notice for notice, due in warnings.items() if due))
+    return shares, (*found.footage.warnings, *(notice for notice, due in warnings.items() if due))
 
 
 def _seconds_spoken(words: Sequence[Word]) -> float:

@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 
 from thinslice.core.bundle import BUNDLED_LIPS
-from thinslice.core.errors import InputError, Notice
+from thinslice.core.errors import InputError
 from thinslice.core.features import EncodedClip, Portrait, Series, Utterance, Views, Word
 from thinslice.core.limits import Limits
-from thinslice.core.reading import FaceSighting, Speaker
 from thinslice.core.recipes import Recipe
 from thinslice.encoders.shots import Shot
 from thinslice.encoders.streams import Streams
@@ -38,11 +37,8 @@ WATCH, WARM_UP = "thinslice.faces.watch:watch", "thinslice.faces.watch:warm_up"
 @dataclass(frozen=True)
 class Extraction:
     features: EncodedClip
-    faces: tuple[FaceSighting, ...]
-    searched: tuple[float, ...]  # the times of the frames in which the face could have been seen
+    footage: Footage
     utterances: tuple[Utterance, ...]  # without their samples and states
-    speaker: Speaker | None
-    warnings: tuple[Notice, ...]
     seconds: dict[str, float]
 
 
@@ -140,7 +136,7 @@ class _Encoding:
         self._seen.keep(looking)
         seen = [self._seen.result(step) for step in looking]
         utterances, heard = self._listening.finish()
-        if not footage.faces and not utterances:
+        if not footage.portraits and not utterances:
             raise InputError(
                 "nobody_there",
                 "No face is seen and no speech is heard in this video. "
@@ -152,15 +148,8 @@ class _Encoding:
             for name in self._recipe.streams
         }
         words = tuple(word for utterance in utterances for word in utterance.words)
-        return Extraction(
-            EncodedClip(footage.duration, words, streams),
-            footage.faces,
-            footage.searched,
-            utterances,
-            footage.speaker,
-            footage.warnings,
-            self._stopwatch.seconds(),
-        )
+        features = EncodedClip(footage.duration, words, streams)
+        return Extraction(features, footage, utterances, self._stopwatch.seconds())
 
     def close(self) -> None:
         self._listening.close()

@@ -25,7 +25,6 @@ from thinslice.measures import window_measures
 from thinslice.media.timeline import windows
 from thinslice.networks.model import ABLATIONS, Model
 from thinslice.runtime.choice import Runtime
-from thinslice.speech.units import nearest
 
 # The face is read in its setting, so it could stand in for a scene that was left out. The scene's
 # contribution is therefore taken with the face left out on both sides: the last row is no picture.
@@ -103,12 +102,14 @@ class Pipeline:
             duration=found.features.duration,
             warnings=warnings,
             words=_aligned(found),
-            faces=found.faces,
+            faces=found.footage.faces,
             seconds={**found.seconds, "network": end - extracted, "total": end - start},
             language=_language(found),
-            speaker=found.speaker,
+            speaker=found.footage.speaker,
             segments=segments,
-            measures=window_measures(found.features.duration, found.utterances, ()),
+            measures=window_measures(
+                found.features.duration, found.utterances, found.footage.measures
+            ),
         )
 
     def close(self) -> None:
@@ -167,13 +168,9 @@ def _language(found: Extraction) -> str | None:
 
 
 def _aligned(found: Extraction) -> tuple[AlignedWord, ...]:
-    """Each word with the face of the sampled frame nearest to it, if that frame had one."""
-    times = np.array([face.time for face in found.faces])
-    reach = 0.75 * found.features.duration / len(found.searched)
-    words = []
-    for word in (word for each in found.utterances if each.language for word in each.voiced):
-        moment = min(word.middle, found.features.duration)
-        face = found.faces[nearest(times, np.array([moment]))[0]] if found.faces else None
-        box = face.box if face and abs(face.time - moment) <= reach else None
-        words.append(AlignedWord(word.text, word.start, word.end, box))
-    return tuple(words)
+    """Each word with the face's box at its middle, if the face is seen then."""
+    words = (word for each in found.utterances if each.language for word in each.voiced)
+    return tuple(
+        AlignedWord(word.text, word.start, word.end, found.footage.box_at(word.middle))
+        for word in words
+    )

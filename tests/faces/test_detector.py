@@ -5,8 +5,9 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 from skimage import data
 
-from thinslice.faces.detector import MARGIN, find_faces, largest_face
-from thinslice.faces.network import FIRST, STRIDE, dlib_weights, face_scores
+from thinslice.faces.detector import MARGIN, find_faces, largest_face, recognition_chip
+from thinslice.faces.networks import FIRST, STRIDE, face_descriptor, face_scores
+from thinslice.faces.weights import dlib_weights
 
 ONE = Image.fromarray(data.astronaut()).crop((130, 20, 320, 260))
 OTHER = Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).crop((70, 60, 450, 540))
@@ -30,6 +31,13 @@ def test_the_network_agrees_with_dlib(portrait):
             assert abs(complex(column, row) * STRIDE + (FIRST - MARGIN) * (1 + 1j) - middle) < 1
             compared += 1
     assert compared
+
+
+def test_the_descriptor_is_dlibs():
+    file = dlib_weights("dlib_face_recognition_resnet_model_v1.dat")
+    chip = recognition_chip(np.asarray(ONE), largest_face(np.asarray(ONE)))
+    expected = dlib.face_recognition_model_v1(file).compute_face_descriptor(chip)
+    assert face_descriptor(chip) == pytest.approx(np.array(expected), abs=1e-5)
 
 
 def test_a_face_measures_the_same_at_any_size_and_place():

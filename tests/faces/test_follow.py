@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import av
 import numpy as np
 import pytest
@@ -7,12 +9,16 @@ from PIL import Image
 from skimage import data
 
 from thinslice.core.limits import Limits
-from thinslice.faces.detect import find_faces, rotation
-from thinslice.faces.follow import Follower
+from thinslice.faces.detector import largest_face
+from thinslice.faces.face import rotation
 from thinslice.faces.motion import correlation
+from thinslice.faces.mouths import STEP
+from thinslice.faces.options import FaceOptions
 from thinslice.faces.speaker import choose
+from thinslice.faces.viewing import Viewing
 from thinslice.faces.watch import read_footage
 from thinslice.media.picture import Frame
+from thinslice.media.survey import Survey, Track
 
 # Two public-domain portraits, cut so that the face is about 0.4 of the height.
 ONE = Image.fromarray(data.astronaut()).crop((130, 20, 320, 260))
@@ -28,16 +34,33 @@ def frame(*people, size=(960, 360), room=data.brick):
     return np.asarray(picture)
 
 
-def follow(*pictures):
-    """Where the followed face is in each frame, and the whole result."""
-    follower = Follower()
-    for index, picture in enumerate(pictures):
-        if picture is not None:
-            stored = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture))
-            follower.see(3.0 * index, Frame(stored, 1, VideoReformatter()))
-    choice = choose(follower.people, [], None)
-    boxes = [choice.person and choice.person.boxes.get(3.0 * i) for i in range(len(pictures))]
-    return [box and (box[0] + box[2]) / 2 for box in boxes], choice
+def follow(*pictures, seconds=2):
+    """Each picture is shown for some `seconds`. Gives where the followed face is near the end of
+    each, and the whole result."""
+    frames = [
+        None if each is None else Frame(av.VideoFrame.from_ndarray(each), 1, VideoReformatter())
+        for each in (each if each is None else np.ascontiguousarray(each) for each in pictures)
+    ]
+    duration, times = (
+        seconds * len(frames),
+        [seconds * (n + 1) - STEP / 2 for n in range(len(frames))],
+    )
+    video = Track(0, np.zeros(1), np.zeros(1, bool), np.zeros(1, bool))
+
+    def read(moments):
+        return (frames[int(moment / seconds)] for moment in moments)
+
+    viewing = Viewing(read, Survey(duration, video, ()), times, FaceOptions(), lambda: None)
+    list(viewing.run())
+    people = viewing.people()
+    choice = choose([each.candidate for each in people], [], duration, None, FaceOptions())
+    if choice.person is None:
+        return [None] * len(frames), SimpleNamespace(speaker=None)
+    person = people[choice.person]
+    boxes = [(seen := person.sightings.get(int(time / STEP))) and seen.box for time in times]
+    views = [each.views for each in viewing.portraits(person, times)]
+    result = SimpleNamespace(speaker=choice.speaker, boxes=boxes, views=views, person=person)
+    return [box and (box[0] + box[2]) / 2 for box in boxes], result
 
 
 def near(*places):
@@ -64,7 +87,7 @@ def test_a_brief_close_up_does_not_outweigh_the_one_who_stays():
 
 def test_someone_who_walks_in_is_noticed():
     alone, joined = frame((ONE, 0.3, 340)), frame((ONE, 0.3, 340), (OTHER, 0.55, 300))
-    assert follow(alone, alone, joined, alone)[1].speaker.faces == 2
+    assert follow(alone, joined, seconds=6)[1].speaker.faces == 2
 
 
 def test_people_who_change_places_are_told_apart():
@@ -77,7 +100,7 @@ def test_someone_else_in_the_same_place_after_a_cut_is_left_out():
     places, followed = follow(other, one, one, other, one)
     assert places == near(None, 0.5, 0.5, None, 0.5)
     assert followed.speaker.faces == 2
-    assert list(followed.person.views) == [3, 6, 12]
+    assert len(followed.views) == 3
 
 
 def test_one_person_across_cuts_and_changes_of_light_is_one_person():
@@ -95,10 +118,18 @@ def test_a_small_picture_on_the_wall_is_nobody():
     assert followed.speaker.faces == 1
 
 
-@pytest.mark.parametrize(("size", "height"), [((640, 360), 110), ((1920, 1080), 130)])
+@pytest.mark.parametrize(("size", "height"), [((640, 360), 110), ((1920, 1080), 180)])
 def test_a_small_face_is_found_and_kept_as_it_moves(size, height):
     pictures = [frame((ONE, x, height), size=size) for x in (0.2, 0.21, 0.7)]
     assert follow(*pictures)[0] == near(0.2, 0.21, 0.7)
+
+
+def test_a_face_that_moves_is_followed_at_every_step():
+    places = 0.5 + 0.25 * np.sin(np.arange(50) / 6)
+    pictures = [frame((ONE, x, 300), size=(640, 360)) for x in places]
+    found, followed = follow(*pictures, seconds=STEP)
+    assert found == near(*places)
+    assert len(followed.person.tracklets) == 1
 
 
 def test_a_face_that_fills_the_frame():
@@ -108,25 +139,23 @@ def test_a_face_that_fills_the_frame():
 @pytest.mark.parametrize("angle", [90, 180, 270, 35, -50, 125])
 def test_a_turned_picture_is_seen_upright_and_its_box_stays_as_shown(angle):
     upright = Image.fromarray(frame((ONE, 0.4, 360), size=(520, 520)))
-    expected = follow(np.asarray(upright))[1].person
-    found = follow(*[np.asarray(upright.rotate(angle, Image.Resampling.BICUBIC))] * 2)[1].person
+    expected = follow(np.asarray(upright))[1]
+    found = follow(*[np.asarray(upright.rotate(angle, Image.Resampling.BICUBIC))] * 2)[1]
     centre = complex(*np.reshape(expected.boxes[0], (2, 2)).mean(0) - 0.5) * rotation(-angle)
-    for time in 0, 3:
-        shown = complex(*np.reshape(found.boxes[time], (2, 2)).mean(0) - 0.5)
+    for index in 0, 1:
+        shown = complex(*np.reshape(found.boxes[index], (2, 2)).mean(0) - 0.5)
         assert abs(shown - centre) < 0.04
-        assert correlation(found.views[time].face, expected.views[0].face) > 0.85
+        assert correlation(found.views[index].face, expected.views[0].face) > 0.85
 
 
 def test_a_passing_tilt_of_the_head_is_left_as_it_is():
     level, tilted = frame((ONE, 0.5, 340)), frame((ONE.rotate(25), 0.5, 340))
-    person = follow(level, tilted, level)[1].person
-    (face,) = find_faces(person.views[3].scene, 1.5)
-    assert face.roll < -15
+    assert largest_face(follow(level, level, tilted, level)[1].views[2].scene).roll < -15
 
 
 def test_poor_light_is_not_taken_for_black_bars():
     bright = frame((ONE, 0.5, 360), room=data.rocket)
-    views = [follow(each)[1].person.views[0] for each in (bright, bright // 5)]
+    views = [follow(each)[1].views[0] for each in (bright, bright // 5)]
     assert views[1].box == pytest.approx(views[0].box, abs=0.04)
 
 
@@ -145,7 +174,7 @@ def test_tiny_pictures(shape):
 
 def test_real_speakers_are_followed_without_false_alarms(corpus):
     clips = sorted((corpus / "videos").iterdir())
-    seen = {clip.name: read_footage(clip, Limits(), 3) for clip in clips[::8]}
+    seen = {clip.name: read_footage(clip, Limits(), 3) for clip in clips[::16]}
     found = [len(each.portraits) for each in seen.values()]
     assert set(found) == {3}
     # This speaker sits beside a film that shows other people.

@@ -10,18 +10,13 @@ from harness.media.composing import PLAIN, SECONDS, WHOLE, Edit, Layer, slide
 from harness.media.edits import judge
 from harness.media.writing import RATE, music, voice_of
 from matplotlib.cbook import get_sample_data
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy.ndimage import gaussian_filter1d, map_coordinates
 from skimage import data
 
 from thinslice.core.limits import Limits
-from thinslice.extraction import WARM_UP
-from thinslice.faces.detect import Face, find_faces
-from thinslice.faces.lips import is_seen
-from thinslice.faces.mouths import Mouths
+from thinslice.faces.detector import largest_face
 from thinslice.faces.watch import read_footage
-from thinslice.media.decoders import Decoders
-from thinslice.media.picture import Grey
 
 ONE = Image.fromarray(data.astronaut()).crop((130, 20, 320, 260))
 OTHER = Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).crop((70, 60, 450, 540))
@@ -32,7 +27,7 @@ LEFT, RIGHT = (20, 0, 285, 360), (400, 100, 190, 240)
 def puppet(portrait, sound):
     """Its jaw drops as the sound grows louder, and its eyes wander."""
     grey = np.asarray(portrait.convert("L").resize((152, 192)))
-    (face,) = find_faces(np.dstack([grey] * 3), 1.5, 0)
+    face = largest_face(grey)
     rows, columns = np.indices(grey.shape, np.float32)
     down, across = (rows - face.y) / face.size, (columns - face.x) / face.size
     jaw = np.clip((down - 0.44) / 0.08, 0, 1) * np.exp(-((across / 0.35) ** 4) - (down - 0.5) ** 2)
@@ -115,16 +110,40 @@ def test_others_turns_reach_no_encoder(stitch, watch, pipeline, tmp_path):
     found = pipeline.extractor.extract(tmp_path / "edit.mkv")
     assert {each.language for each in found.utterances} == {"en"}
     assert len(found.features.words) > 10
-    assert min(*found.searched, *(each.start for each in found.utterances)) > 4.8
+    assert min(found.footage.shown[0][0], *(each.start for each in found.utterances)) > 4.8
     assert all(min(stream.times, default=5) > 4.8 for stream in found.features.streams.values())
 
 
-def test_a_face_that_is_found_just_after_a_cut_is_not_tracked_into_the_shot_before():
-    face, mouths = Face(0.5, 0.4, 0.3, 1.0), Mouths(20, lambda: None)
-    shots = [Grey(np.asarray(each.convert("L").resize((200, 200))), 1.0) for each in (ONE, OTHER)]
-    mouths.follow([shots[0]] * 10 + [shots[1]], 0.79, {"second": face})
-    mouths.follow([shots[1]] * 9, 1.56, {})
-    assert is_seen(mouths.of("second")).tolist() == [False] * 11 + [True] * 9
+def test_a_picture_that_freezes_gives_no_evidence_from_then_on(voices, watch):
+    show = puppet(ONE, voices[0])
+    layer = Layer(lambda time: show(min(time, 4)), LEFT, speaker=True)
+    footage = watch(Edit(PLAIN, [layer], [voices[0]]))
+    assert footage.shown[-1][1] == pytest.approx(4, abs=0.5)
+    assert [each.time < 4.5 for each in footage.portraits] == [True] * 3
+    assert footage.box_at(10)
+
+
+def test_someone_who_only_blinks_is_alive(voices, watch):
+    grey = np.asarray(ONE.convert("L"))
+    face, shut = largest_face(grey), grey.copy()
+    top, height = round(face.y - 0.06 * face.size), round(0.12 * face.size)
+    eyes = slice(round(face.x - 0.3 * face.size), round(face.x + 0.3 * face.size))
+    shut[top : top + height, eyes] = grey[top + 2 * height, eyes]
+    pictures = Image.fromarray(grey), Image.fromarray(shut)
+    layer = Layer(lambda time: pictures[1 < time % 5 < 1.2], LEFT, speaker=True)
+    assert watch(Edit(PLAIN, [layer], [music(voices[0])])).speaker.living_faces == 1
+
+
+def test_a_blurred_frame_is_passed_over(voices, watch):
+    show = puppet(ONE, voices[0])
+    layer = Layer(
+        lambda t: show(t).filter(ImageFilter.BoxBlur(5 * (6.5 < t < 7.5))), LEFT, speaker=True
+    )
+    first, second, third = (
+        each.time for each in watch(Edit(PLAIN, [layer], [voices[0]])).portraits
+    )
+    assert (first, third) == pytest.approx((14 / 6, 70 / 6), abs=0.05)
+    assert not 6.5 < second < 7.5
 
 
 def test_a_slideshow_of_two_people_is_still(voices, watch):
@@ -148,16 +167,10 @@ def test_a_speaker_who_hardly_moves_is_no_photo(corpus):
     assert not footage.warnings
 
 
-def test_a_speaker_whom_the_quick_detector_doubts_is_still_found(corpus, pipeline, tmp_path):
+def test_a_speaker_with_half_a_face_is_found(corpus, pipeline, tmp_path):
     """Hair hides one of the speaker's eyes, and the other face is plain to see."""
     own, other = (corpus / "videos" / f"{n}.mp4" for n in ("YPnuq0tDDqk.000", "BWAEpai6FK0.003"))
     edit = edits.duet(own, [other], np.random.default_rng(0))
     reading = pipeline.read(edit.save(tmp_path / "duet.mkv"))
     assert reading.speaker.reason == "lips_match"
     assert all(map(edit.shows_speaker, reading.faces))
-
-
-def test_the_cnn_runs_in_a_forked_decoder(sample_clip):
-    with Decoders(Limits(stall_seconds=10), WARM_UP) as decoders:
-        [found] = decoders.run("tests.media.jobs:confirm_face", sample_clip, pause=lambda: None)
-    assert found == [True, False]

@@ -43,16 +43,3 @@ def unreadable(path, limits, progress):
         return survey(
             file, limits, lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
         )
-
-
-def confirm_face(path, limits, progress):
-    from harness.media.writing import frames_of
-
-    from thinslice.faces.crop import cut_views
-    from thinslice.faces.detect import find_faces, is_face
-
-    picture = next(frames_of(path)).to_ndarray(format="rgb24")
-    return [
-        is_face(cut_views(picture, find_faces(picture, 1.0)[0]).face),
-        is_face(picture[:90, :90]),
-    ]

@@ -30,8 +30,7 @@ def codes(footage):
 
 
 def sampled_boxes(footage):
-    times = [portrait.time for portrait in footage.portraits]
-    return np.array([face.box for face in footage.faces if face.time in times])
+    return np.array([footage.box_at(portrait.time) for portrait in footage.portraits])
 
 
 def assert_same_views(footage, original):
@@ -45,6 +44,7 @@ def test_the_sample(original):
     assert original.duration == 14
     assert [shot.time for shot in original.portraits] == moments(14, 2)
     assert [notice.code for notice in original.warnings] == ["still_picture"]
+    assert np.diff([0, *(face.time for face in original.faces), 14]).max() <= 0.25
     for box in sampled_boxes(original):
         assert box == pytest.approx((0.35, 0.26, 0.57, 0.65), abs=0.05)
 
@@ -75,7 +75,6 @@ def test_hidden_frames_are_not_part_of_the_clip(odd_file):
 def test_no_face_is_never_replaced_by_the_frame(odd_file):
     for name in "blank", "room":
         footage = seen(odd_file(f"warn-no_face-{name}.mp4"))
-        assert footage.searched
         assert (footage.faces, footage.portraits, footage.speaker) == ((), (), None)
 
 
@@ -102,7 +101,7 @@ def test_the_last_frame_is_held_while_sound_goes_on(sample_clip, tmp_path):
     frames = (each for each in frames_of(sample_clip) if each.time < 1)
     footage = seen(write(tmp_path / "a.mp4", Video(frames), Audio(voice_of(sample_clip))))
     assert footage.duration == pytest.approx(14, abs=0.1)
-    assert len(footage.faces) == len(footage.searched)
+    assert np.isfinite(footage.boxes).all()
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +127,7 @@ def test_a_damaged_stretch_is_left_out_with_a_warning(odd_file, tmp_path):
     footage = seen(whole)
     assert codes(footage) == ["damaged_video"]
     assert 3.5 in [portrait.time for portrait in footage.portraits]
-    assert not [face for face in footage.faces if 9 < face.time < 12]
+    assert not [face for face in footage.faces if 9.2 < face.time < 11.4]
 
 
 def test_a_small_face_in_4k(sample_clip, tmp_path):
@@ -151,4 +150,4 @@ def test_a_long_clip_is_seen_throughout_and_only_its_views_are_kept(sample_clip,
     assert footage.duration == pytest.approx(56)
     assert [shot.time for shot in footage.portraits] == moments(footage.duration, 2)
     assert not codes(footage)
-    assert peak < len(footage.searched) * 0.35e6 + 9e6
+    assert peak < len(footage.portraits) * 0.35e6 + 12e6

@@ -8,7 +8,7 @@ from harness.media.writing import Video, filtered, frames_from, write
 
 from thinslice.core.limits import Limits
 from thinslice.media.container import open_file
-from thinslice.media.frames import frames_at
+from thinslice.media.frames import cheap_moments, frames_at
 from thinslice.media.survey import survey
 
 FRAME_RATE, FRAMES = 30, 240
@@ -56,6 +56,19 @@ def test_skipping_gives_exactly_the_frame_on_show(name, video, threads, tmp_path
     moments = [(number + 0.5) / FRAME_RATE for number in wanted]
     quick = pictures(path, moments)
     assert [number_of(picture) for picture in quick] == wanted
+    assert np.array_equal(quick, pictures(path, moments, skip=False))
+
+
+@pytest.mark.parametrize("b_frames", [0, 1, 2, 3, 5])
+def test_cheap_moments_give_frames_within_their_tolerance(b_frames, tmp_path):
+    video = Video(frames_from(numbered(), FRAME_RATE), **x264(f"bframes={b_frames}:b-adapt=0"))
+    path, wanted = write(tmp_path / "a.mp4", video), np.arange(0.04, 7.9, 0.08)
+    with open_file(path) as file:
+        moments = cheap_moments(survey(file, Limits(), lambda: None).video, wanted, 0.04)
+    quick = pictures(path, moments)
+    assert np.array([number_of(each) for each in quick]) / FRAME_RATE == pytest.approx(
+        wanted, abs=0.041
+    )
     assert np.array_equal(quick, pictures(path, moments, skip=False))
 
 

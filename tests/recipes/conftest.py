@@ -6,7 +6,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from thinslice.core.features import Portrait
 from thinslice.core.recipes import WAV2VEC2, Recipe
 from thinslice.faces.crop import cut_views
-from thinslice.faces.detect import find_faces
+from thinslice.faces.detector import largest_face
 from thinslice.runtime.checkpoints import fetch
 from thinslice.runtime.choice import Runtime
 from thinslice.runtime.inference import Inference
@@ -78,7 +78,7 @@ def picture(sample_clip):
 
 @pytest.fixture(scope="package")
 def portrait(picture):
-    return Portrait(0.5, cut_views(picture, find_faces(picture, 1.0)[0]))
+    return Portrait(0.5, cut_views(picture, largest_face(picture)))
 
 
 def _with_old_names(weights):

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import dlib
 import numpy as np
@@ -10,7 +9,7 @@ import torch
 from thinslice.core.features import Portrait, Utterance, Views, Word
 from thinslice.core.recipes import Recipe
 from thinslice.encoders.words import WordEmbeddings
-from thinslice.faces.detect import dlib_weights
+from thinslice.faces.weights import dlib_weights
 from thinslice.media.sound import RATE
 from thinslice.papers.encoders import Timesformer, WavLM
 from thinslice.papers.face import FaceLandmarks, FaceRecognition
@@ -33,7 +32,7 @@ def test_the_face_tower_computes_what_dlib_does(portrait):
     chips = np.stack([portrait.views.face[20:170, 20:170], noisy(1)[0].views.scene[:150, :150]])
     reference = dlib.face_recognition_model_v1(WEIGHTS)
     expected = np.array([reference.compute_face_descriptor(chip) for chip in chips])
-    found = FaceTower(Path(WEIGHTS))(torch.from_numpy(chips)[None])[0]
+    found = FaceTower()(torch.from_numpy(chips)[None])[0]
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 

@@ -5,7 +5,7 @@ from PIL import Image
 
 from thinslice.core.features import Views
 from thinslice.core.traits import Pixels
-from thinslice.faces.detect import Face
+from thinslice.faces.face import Face
 
 # The training stills are this size, with the eyes at this share of the width and height.
 # Video is brought down to it, so that a sharper camera changes nothing.

@@ -1,87 +1,70 @@
-"""Whether a face lives, or is a photo or a drawing.
+"""Whether a face lives, or is a photo or a drawing; and when a living one's picture is frozen.
 
-However a picture is panned, zoomed or faded, one frame of it can be laid over the next. What is
-left is the noise of compression, which is much the same at the eyes as at the mouth.
+However a picture is panned, zoomed or faded, one frame of it is a blend of the frames before and
+after it, slightly warped. What is left is the noise of compression, which is much the same all over
+the face. A blink or a word leaves more at the eyes or the mouth than at the brow and the cheeks.
 """
 
-from collections.abc import Sequence
-from statistics import median_high, median_low
+from typing import NamedTuple
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from thinslice.core.traits import Floats, Pixels
-from thinslice.faces.motion import CHIP_HEIGHT, Pose, align, smooth
+from thinslice.core.traits import Floats
+from thinslice.faces.motion import COLUMNS, ROWS, slopes
+from thinslice.faces.mouths import STEP
+from thinslice.faces.options import FaceOptions
 
-# Changes are in the pixels of a chip by which its edges would have to move.
-PLAINLY_MOVES = 0.18  # of the mouth or the eyes within a burst, beyond what the other accounts for
-BARELY_MOVES = 0.10  # which is enough if, from one look to the next, it changes by
-CHANGES = 0.33
-RIGID = 0.12  # no living person's eyes and brow change as little from one look to the next
-UNLIKE = 2.0, 2.0
-
-
-class Liveness:
-    """One person's evidence, gathered look by look."""
-
-    def __init__(self) -> None:
-        self.bursts: list[float] = []
-        self._between_looks: list[tuple[float, float]] = []
-        self._last: Pixels | None = None
-
-    def add(self, burst: Sequence[Pixels]) -> None:
-        """The face's patches in three frames that are close in time."""
-        before, middle, after = burst
-        if (change := _change(middle, before, after)) is not UNLIKE:
-            eyes, mouth = change
-            self.bursts.append(max(mouth - eyes / 2, eyes - mouth))  # a word, or a blink
-        if self._last is not None:
-            self._between_looks.append(_change(middle, self._last))
-        self._last = middle
-
-    @property
-    def living(self) -> bool:
-        """With no evidence, a face has the benefit of the doubt."""
-        if not self.bursts:
-            return True
-        if not self._between_looks:
-            return self.bursts[0] > PLAINLY_MOVES
-        eyes, mouth = np.median(self._between_looks, axis=0)
-        least = BARELY_MOVES if mouth > CHANGES and len(self.bursts) > 2 else PLAINLY_MOVES
-        return bool(eyes > RIGID and median_low(self.bursts) > least)
-
-    @property
-    def stirs(self) -> bool:
-        """Whether it might live after all, which its lips can settle."""
-        return self.living or max(self.bursts) > BARELY_MOVES
-
-    @property
-    def still(self) -> bool:
-        """A speaker can be calm for one burst in two."""
-        calm = len(self.bursts) > 1 and median_high(self.bursts) < PLAINLY_MOVES
-        return calm and not self.living
-
-    @property
-    def moves(self) -> bool:
-        return bool(self.bursts) and self.living and median_low(self.bursts) > PLAINLY_MOVES
-
-    @property
-    def settled(self) -> bool:
-        return len(self.bursts) > 1 and self.moves
+CHANGES = 4  # see `changes`
+LAG = 2  # steps, so that a blink falls between the two chips that are blended
 
 
-def _change(patch: Pixels, *others: Pixels) -> tuple[float, float]:
-    """What no blend of the others explains, at the eyes and at the mouth. A blend explains a cut
-    or a cross-fade between two photos."""
-    chip = Pose().chip(smooth(patch))
-    fits = [fit[1] for other in others if (fit := align(chip, smooth(other), Pose(), CHIP_HEIGHT))]
-    if not fits:
-        return UNLIKE
-    blend = np.stack([*fits, np.ones_like(chip)], axis=-1)
-    left = chip - blend @ np.linalg.lstsq(blend.reshape(chip.size, -1), chip.ravel())[0]
-    cells = left[3:45, 3:33].reshape(14, 3, 10, 3).mean((1, 3))
-    sharpness = _size(np.hypot(*np.gradient(chip))[6:42, 6:30]) + 0.3
-    return _size(cells[1:7]) / sharpness, _size(cells[7:13, 2:8]) / sharpness
+class Life(NamedTuple):
+    living: bool
+    frozen: NDArray[np.bool_]  # for each step; never in a face that doesn't live
 
 
-def _size(values: Floats) -> float:
-    return float(np.sqrt(np.mean(values**2)))
+def changes(chips: Floats) -> Floats:
+    """For each of a run's chips but the first: what no blend explains at the eyes, at the mouth and
+    elsewhere, and how far it is from the chip before. All are in pixels by which its edges would
+    have to move."""
+    own = np.arange(1, len(chips))
+    now, (across, down) = chips[1:], slopes(chips[1:])
+    before, after = chips[(own - LAG).clip(0)], chips[(own + LAG).clip(0, len(chips) - 1)]
+    warps = [each * by for each in (across, down) for by in (1, COLUMNS, ROWS)]
+    basis = _cells(np.stack([before, after, np.ones_like(now), *warps], 1)).astype(float)
+    basis, target = basis.reshape(len(now), 9, -1), _cells(now).reshape(len(now), -1, 1)
+    weights = np.linalg.solve(basis @ basis.mT + 0.01 * np.eye(9), basis @ target)
+    left = (target - basis.mT @ weights).reshape(len(now), 20, 14)
+    parts = left[:, 2:6, 1:13], left[:, 11:18, 3:11], left[:, [0, 1, 7, 8, 9, 10]]
+    sharpness = _size(np.hypot(across, down)[:, 6:42, 6:30]) + 0.3
+    return np.stack([*map(_size, parts), _size(now - chips[:-1])], 1) / sharpness[:, None]
+
+
+def judge(changed: Floats, options: FaceOptions) -> Life:
+    """`changed` has the `changes` of each step, and NaN where they are unknown. A face that is
+    seen too briefly to tell has the benefit of the doubt."""
+    eyes, mouth, elsewhere, step = changed.T
+    known, most = np.isfinite(step), np.maximum(eyes, mouth)
+    # The median passes over key frames, at which even a frozen picture flickers.
+    calm = cv2.medianBlur(np.where(known, step, 1)[:, None], 5) < options.frozen_change
+    span = np.ones((round(options.frozen_seconds / STEP) | 1, 1), np.uint8)
+    frozen = cv2.morphologyEx(calm.astype(np.uint8), cv2.MORPH_OPEN, span, borderValue=0)[:, 0] > 0
+    expressions = np.sum(most - options.noise_ratio * elsewhere > options.expression)
+    living = bool(
+        known.sum() * STEP < options.shortest_judged
+        or expressions >= max(2, options.expression_share * np.sum(known & ~frozen))
+        or np.median(most[known]) > options.restless
+    )
+    return Life(living, frozen & living)
+
+
+def _cells(chips: Floats) -> Floats:
+    """The face itself, at half the resolution."""
+    rows = chips[..., 4:44:2, 4:32] + chips[..., 5:44:2, 4:32]
+    return (rows[..., ::2] + rows[..., 1::2]) / 4
+
+
+def _size(values: Floats) -> Floats:
+    return np.sqrt(np.mean(values**2, axis=(1, 2)))

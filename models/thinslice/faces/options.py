@@ -7,8 +7,111 @@ from dataclasses import dataclass
 class FaceOptions:
     """Evidence and costs are natural logs of odds, so a cost of 3 stands for odds of 1 to 20.
 
-    `python -m benchmarks.voices --tune` searches for the values that are marked as tuned.
+    `python -m benchmarks.speakers --tune` and `python -m benchmarks.voices --tune` search for the
+    values that are marked as tuned.
     """
+
+    # Finding faces. Sizes are shares of the frame's shorter side.
+
+    sure_face: float = 0.4
+    """A new face is followed if the detector gives it this score. A clear one scores 1."""
+
+    most_faces: int = 9
+    """At most this many faces are followed at once, and this many people are kept."""
+
+    smallest_face: float = 0.06
+    """No search of a whole frame goes below this size."""
+
+    smallest_speaker: float = 0.045
+    """A search for the face of someone who is heard goes down to this, where something moves."""
+
+    fewest_face_pixels: float = 26.0
+    """No search goes below this many pixels."""
+
+    quick_search_size: float = 0.2
+    """A frame is usually searched only down to this size, unless its faces are about as small."""
+
+    companion_size: float = 0.5
+    """Nor is it searched below this share of the largest face in it. Smaller faces are looked for
+    if no face is found to make the speech."""
+
+    deep_search_after: float = 5.0
+    """Until a face is found, frames are searched at every size and turn: the first, and then each
+    that comes this many seconds later than twice the time of the last."""
+
+    search_every: float = 8.0
+    """A picture that changes is searched for newcomers once in this many seconds."""
+
+    search_every_if_empty: float = 1.0
+    """It is searched this often while it shows nobody."""
+
+    search_after_cut: float = 0.3
+    """A cut or a lost face has it searched at once, but not twice in this many seconds."""
+
+    changed_levels: float = 16.0
+    """A part of the picture has changed if its brightness has by this many of 255 levels."""
+
+    # Following faces
+
+    same_shot: float = 0.8
+    """There may be a cut between two steps whose thumbnails correlate by less than this."""
+
+    same_face: float = 0.92
+    """A face whose eyes and brow correlate by this much with the last step's is the same face."""
+
+    same_head: float = 0.7
+    """Where there is no cut, it is enough that they and the whole head correlate by this much."""
+
+    same_person: float = 0.52
+    """Two faces are one person's if their descriptors are nearer than this."""
+
+    same_place: float = 0.15
+    """They may be this much further apart if one is found where the other was lost, with no cut."""
+
+    glimpse: float = 1.0
+    """Beside other people, someone who is seen for fewer seconds than this is left out, unless
+    that is a fifth of the time for which the first is seen."""
+
+    run_seconds: float = 1.5
+    """The detector places a followed face anew after this many seconds."""
+
+    unconfirmed_seconds: float = 3.0
+    """A face that the detector has not found for this many seconds is given up."""
+
+    tilted: float = 20.0
+    """A face is levelled if it is more than this many degrees from a right angle."""
+
+    turned_away: float = 0.3
+    """A face is turned away if its nose is to one side by this many eye spans. The model reads no
+    frame in which it is turned by this much more than the person's is at their most frontal."""
+
+    blurred: float = 0.7
+    """Nor does it read one in which the face has under this share of its usual sharpness."""
+
+    # Telling whether a face lives. Changes are in pixels of a face that is 40 pixels high.
+
+    expression: float = 0.08
+    """A step shows an expression, such as a blink or a word, if the eyes or the mouth change by
+    this much more than the noise of the picture accounts for. Tuned."""
+
+    noise_ratio: float = 1.3
+    """That noise is taken to be this many times the change in the rest of the face. Tuned."""
+
+    expression_share: float = 0.01
+    """A face lives if this share of its steps show an expression, and at least two do."""
+
+    restless: float = 0.15
+    """It also lives if the eyes or the mouth change by this much in most steps, as in a head that
+    keeps turning. Tuned."""
+
+    shortest_judged: float = 0.5
+    """A face that is seen for fewer seconds than this is taken to live."""
+
+    frozen_change: float = 0.02
+    """A living face's picture is frozen where it changes by less than this in each step."""
+
+    frozen_seconds: float = 2.0
+    """It must do so for at least this many seconds."""
 
     # Reading lips
 

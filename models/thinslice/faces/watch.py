@@ -1,36 +1,39 @@
 """A decoder's whole job: one file's sound, and what is seen of the person who speaks."""
 
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from thinslice.core.bundle import BUNDLED_LIPS
 from thinslice.core.errors import Notice
 from thinslice.core.features import Portrait
 from thinslice.core.limits import Limits
-from thinslice.core.reading import FaceSighting
-from thinslice.core.traits import Floats
-from thinslice.faces import identity
+from thinslice.faces import detector
 from thinslice.faces.candidate import Candidate
-from thinslice.faces.follow import Person
+from thinslice.faces.face import Face
 from thinslice.faces.footage import Footage
-from thinslice.faces.lips import LipModel, is_seen
-from thinslice.faces.looks import plan_looks
-from thinslice.faces.motion import CHIP_HEIGHT, CHIP_WIDTH
-from thinslice.faces.mouths import STEP
+from thinslice.faces.lips import LipModel
+from thinslice.faces.measures import face_measures
+from thinslice.faces.mouths import steps
 from thinslice.faces.options import FaceOptions
+from thinslice.faces.people import Person
+from thinslice.faces.portraits import choose_frames
 from thinslice.faces.speaker import Choice, choose
+from thinslice.faces.turns import during, spans_of
 from thinslice.faces.viewing import Viewing
 from thinslice.media import refusals, voice_activity
 from thinslice.media.container import open_file
 from thinslice.media.frames import frames_at
-from thinslice.media.sound import Sound, voices
+from thinslice.media.sound import SPEECH_SECONDS, Sound, voices
 from thinslice.media.survey import Progress, survey
-from thinslice.media.timeline import moments, windows
+from thinslice.media.timeline import Span, merged, moments, windows
+
+FIRST_GUESS = 5.0  # seconds of lips that are enough to begin encoding their likeliest owner
 
 DAMAGED_VIDEO = Notice(
     "damaged_video", "Parts of the picture could not be decoded, and were left out."
@@ -45,96 +48,117 @@ def watch(
     exact: bool = True,
     progress: Progress = lambda: None,
 ) -> Iterator[float | Sound | Portrait | Footage]:
-    """Each as soon as it is known: the clip's length, its sound if it has any, the portraits of
-    whoever seems so far to be its speaker, and last its footage. Unless it must be
-    `exact`, the picture is decoded with `frames.SHORT_CUTS`."""
-    with open_file(path) as file, open_file(path) as pictures, ExitStack() as stack:
+    """Each as soon as it is known: the clip's length, the sound and the portraits of whoever seems
+    so far to be its speaker, and last its footage. A sound replaces any that came before it. Unless
+    it must be `exact`, the picture is decoded with `frames.SHORT_CUTS`."""
+    options = FaceOptions()
+    with open_file(path) as file:
         found = survey(file, limits, progress)
-        sampled = moments(found.duration, frames_per_window)
-        looks = plan_looks(found.video, found.duration, sampled)
-        read = partial(frames_at, pictures, found.video, limits=limits, progress=progress)
-
-        def view(skip: bool) -> Viewing:
-            stack.close()
-            frames = partial(read, skip=skip, exact=exact)
-            return stack.enter_context(
-                closing(Viewing(frames, looks, sampled, found.duration, progress))
-            )
-
-        def people() -> list[Person]:
-            return [person for person in viewing.follower.people if person.shown()]
-
-        yield found.duration
-        viewing = view(skip=True)
+        yield (duration := found.duration)
         sounds = voices(file, found, limits, progress)
-        if len(sounds) == 1:
-            yield sounds[0]
-        sent = -math.inf
-        for time in viewing.look(people):
-            for moment in sampled:
-                if len(people()) == 1 and sent < moment <= time and moment in people()[0].faces:
-                    yield Portrait(sent := moment, people()[0].views[moment])
-        if viewing.missing:  # skipping trusts the file's key frame marks, so try without
-            viewing = view(skip=False)
-            list(viewing.look(people))
-        if viewing.missing == len(viewing.times):
+        if sent := sounds[0] if len(sounds) == 1 else None:
+            yield sent
+        model, sampled = LipModel.load(lips) if lips else None, moments(duration, frames_per_window)
+
+        def view(skip: bool, hints: Sequence[Face] = ()) -> Viewing:
+            how = {"limits": limits, "progress": progress, "skip": skip, "exact": exact}
+            read = partial(frames_at, file, found.video, **how)  # type: ignore[arg-type]
+            return Viewing(read, found, sampled, options, progress, hints)
+
+        def decide(people: Sequence[Person]) -> Choice:
+            return choose([each.candidate for each in people], sounds, duration, model, options)
+
+        yield from _early_portraits(viewing := view(skip=True), decide)
+        if viewing.damaged:  # skipping trusts the file's key frame marks, so try without
+            list((viewing := view(skip=False)).run())
+        if viewing.undecodable:
             raise refusals.undecodable()
-        shown = people() or viewing.follower.people
-        candidates = list(map(_candidate, shown, viewing.mouths(shown))) if shown else []
-    choice = choose(
-        candidates, sounds, found.duration, LipModel.load(lips) if lips else None, FaceOptions()
-    )
-    if choice.sound and (len(sounds) > 1 or choice.sound is not sounds[0]):
-        yield choice.sound
-    person = None if choice.person is None else shown[choice.person]
-    yield _footage(choice, person, found.duration, viewing.times, sampled, viewing.missing > 0)
-
-
-def _candidate(person: Person, mouth: Floats) -> Candidate:
-    seen = is_seen(mouth)
-    seen[[min(int(time / STEP), len(seen) - 1) for time in person.faces]] = True
-    chip = np.zeros((CHIP_HEIGHT, CHIP_WIDTH))
-    return Candidate(
-        mouth, seen, person.size, math.inf, person.across, person.liveness.living, chip
-    )
-
-
-def _footage(
-    choice: Choice,
-    person: Person | None,
-    duration: float,
-    times: list[float],
-    sampled: list[float],
-    damaged: bool,
-) -> Footage:
-    boxes, views = (person.boxes, person.views) if person else ({}, {})
-    own = [t for t in times if any(start <= t < end for start, end in choice.heard or ())]
-    searched = own if boxes.keys() & own else times
-    seen = [time for time in searched if time in boxes]
-    # The other looks stand in for the sampled moments at which the person isn't seen.
-    spans, shown = windows(duration), []
-    for start, end in spans:
-        inside = sorted((t for t in seen if start <= t < end), key=lambda t: t not in sampled)
-        shown += sorted(inside[: len(sampled) // len(spans)])
-    return Footage(
-        duration,
-        tuple(searched),
-        tuple(FaceSighting(time, boxes[time]) for time in seen),
-        tuple(Portrait(time, views[time]) for time in shown),
-        choice.speaker,
-        choice.heard,
-        choice.warnings + (DAMAGED_VIDEO,) * damaged,
-    )
+        choice = decide(people := viewing.people())
+        doubt = _longest_doubt(choice, duration)
+        if doubt and (overlooked := viewing.look_closer(doubt)):
+            list((viewing := view(not viewing.damaged, overlooked)).run())
+            choice = decide(people := viewing.people())
+        if choice.sound and choice.sound is not sent:
+            yield choice.sound
+        person = None if choice.person is None else people[choice.person]
+        yield _footage(viewing, person, choice, duration, frames_per_window, options)
 
 
 def read_footage(
-    path: Path, limits: Limits, frames_per_window: int, lips: Path = BUNDLED_LIPS
+    path: Path, limits: Limits, frames_per_window: int, lips: Path | None = BUNDLED_LIPS
 ) -> Footage:
     """In this process, which a damaged file may crash."""
     reports = watch(path, limits, frames_per_window, lips)
     return next(report for report in reports if isinstance(report, Footage))
 
 
+def read_candidates(
+    path: Path, limits: Limits, progress: Progress = lambda: None, seconds: float = math.inf
+) -> tuple[list[Candidate], list[Sound], float]:
+    """What `choose` would be given for the first `seconds` of a file, and how long those last."""
+    with open_file(path) as file:
+        found = survey(file, limits, progress)
+        sounds = voices(file, found, limits, progress)
+        read = partial(frames_at, file, found.video, limits=limits, progress=progress)
+        start = replace(found, duration=min(seconds, found.duration))
+        list((viewing := Viewing(read, start, (), FaceOptions(), progress)).run())
+    return [each.candidate for each in viewing.people()], sounds, start.duration
+
+
 def warm_up() -> None:
-    identity.warm_up()
+    """What is loaded here is shared by all decoders, and not loaded again for each file."""
+    cv2.setNumThreads(0)
+    np.percentile([0], 50)  # which imports numpy.ma
+    detector.warm_up()
     voice_activity.warm_up()
+
+
+def _early_portraits(
+    viewing: Viewing, decide: Callable[[Sequence[Person]], Choice]
+) -> Iterator[Portrait]:
+    """Runs the viewing, and gives the portraits of whoever seems so far to be the speaker. Among
+    several people that is guessed anew each time that twice as much has been seen."""
+    likeliest, guess_at, waiting = None, FIRST_GUESS, list[float]()
+    for moment in viewing.run():
+        waiting.append(moment)
+        people = viewing.people()
+        if len(people) == 1:
+            likeliest = people[0].tracklets[0]
+        elif people and moment >= guess_at:
+            likeliest, guess_at = people[decide(people).person or 0].tracklets[0], 2 * moment
+        for person in (each for each in people if likeliest in each.tracklets):
+            yield from viewing.portraits(person, waiting, decode=False)
+            waiting = []
+
+
+def _longest_doubt(choice: Choice, duration: float) -> Span | None:
+    """The longest stretch in which a face that was too small to be found might be the subject."""
+    if not (choice.speaker and choice.speaker.living_faces):
+        return max(merged(choice.unexplained, 1), key=np.ptp, default=(0, duration))
+    spans = [span for span in merged(choice.unexplained, 1) if np.ptp(span) >= SPEECH_SECONDS]
+    return max(spans, key=np.ptp, default=None)
+
+
+def _footage(
+    viewing: Viewing,
+    person: Person | None,
+    choice: Choice,
+    duration: float,
+    frames: int,
+    options: FaceOptions,
+) -> Footage:
+    verdict = choice.speaker, choice.heard, choice.warnings + (DAMAGED_VIDEO,) * viewing.damaged
+    if not person:
+        boxes = np.full((len(steps(duration)), 4), np.nan)
+        return Footage(duration, boxes, (), (), tuple({} for _ in windows(duration)), *verdict)
+    own = person.candidate.seen & ~person.life.frozen
+    if choice.heard and (speaking := own & during(choice.heard, len(own))).any():
+        own = speaking
+    return Footage(
+        duration,
+        person.series("box", 4).astype(float).round(4),
+        tuple(spans_of(own)),
+        tuple(viewing.portraits(person, choose_frames(person, own, duration, frames, options))),
+        face_measures(person, own, duration, options),
+        *verdict,
+    )

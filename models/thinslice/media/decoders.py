@@ -21,6 +21,7 @@ START_SECONDS = 120.0
 TICK_SECONDS = 0.1
 LOST = (OSError, EOFError)
 STALLED = (TimeoutError, BlockingIOError)
+THREAD_VARIABLES = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
 
 Pause = Callable[[], None]
 
@@ -151,7 +152,7 @@ class Decoders:
         self._requests, theirs = socket.socketpair()
         theirs.setblocking(True)
         # A process with threads can't be forked safely.
-        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        threads = dict.fromkeys(THREAD_VARIABLES, "1")
         search_path = os.pathsep.join(map(str, sys.path))
         try:
             with theirs:

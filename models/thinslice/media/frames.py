@@ -1,7 +1,7 @@
 """The frames on show at given moments, for as little decoding as they allow."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import BinaryIO
 
 import av
@@ -11,10 +11,13 @@ from numpy.typing import NDArray
 
 from thinslice.core.cores import usable_cores
 from thinslice.core.limits import Limits
+from thinslice.core.traits import Floats
 from thinslice.media import refusals
 from thinslice.media.container import open_container, packets
 from thinslice.media.picture import Frame
 from thinslice.media.survey import Progress, Track
+
+Frames = Generator[Frame | None]
 
 NEAR = 0.5  # seconds; a frame this close may stand in for one that doesn't decode
 ROUNDING = 0.002  # containers round times differently, and a moment may fall just on a frame
@@ -35,40 +38,30 @@ def frames_at(
     limits: Limits,
     progress: Progress,
     skip: bool = True,
-    optional: Collection[float] = (),
-    still_wanted: Callable[[], bool] = lambda: True,
     exact: bool = True,
-) -> Iterator[Frame | None]:
+) -> Frames:
     """One frame for each moment, in order; None where the video is too damaged to give one.
 
     With `skip`, packets that no wanted frame depends on are read but not decoded. That is nearly
     as fast as seeking, and works without an index or an orderly clock.
-
-    `still_wanted` is asked at each key frame. While it says no, nothing is decoded for the sake of
-    the moments in `optional`, and they may give None.
     """
     wanted = _on_show(track, moments)
-    required = np.array([moment not in optional for moment in moments])
-    waiting = deque(zip(track.times[wanted], required, strict=True))
+    waiting = deque(track.times[wanted])
     scaler = VideoReformatter()
     with open_container(file) as container:
         stream = container.streams[track.index]
         assert isinstance(stream, av.VideoStream)
         declared_shape = stream.sample_aspect_ratio
         lead = LEAD.get(stream.codec_context.name, 0)
-        plans = [_plan(track, each, lead) for each in (wanted[required], wanted)]
-        if not skip:
-            plans = [np.ones_like(plans[0])] * 2
+        plan = _plan(track, wanted, lead) | (not skip)
         stream.codec_context.thread_count = THREADS
         stream.codec_context.options = (
             {} if exact else SHORT_CUTS.get(stream.codec_context.name, {})
         )
-        frames = _decode(stream, track, lambda: plans[still_wanted()], limits, progress)
-        for time, frame in frames:
+        for time, frame in _decode(stream, track, plan, limits, progress):
             shown = None
-            while waiting and waiting[0][0] <= time:
-                due, may_stand_in = waiting.popleft()
-                if time - due > NEAR * may_stand_in:
+            while waiting and waiting[0] <= time:
+                if time - waiting.popleft() > NEAR:
                     yield None
                     continue
                 if shown is None:
@@ -78,6 +71,24 @@ def frames_at(
             if not waiting:
                 return
     yield from (None for _ in waiting)
+
+
+def cheap_moments(track: Track, moments: Floats, tolerance: float) -> Floats:
+    """Each moment, or the time of the nearest frame within `tolerance` that is decoded anyway,
+    because others refer to it. Most files then need only half of their frames decoded."""
+    times = np.sort(track.times[_references(track) & ~track.hidden])
+    if not len(times):
+        return moments
+    after = np.searchsorted(times, moments).clip(0, len(times) - 1)
+    around = times[np.stack([(after - 1).clip(0), after])]
+    nearest = np.take_along_axis(around, np.abs(around - moments).argmin(0)[None], 0)[0]
+    return np.where(np.abs(nearest - moments) <= tolerance, nearest, moments)
+
+
+def _references(track: Track) -> NDArray[np.bool_]:
+    """Frames that others must refer to: those stored before one that is shown earlier."""
+    earliest_later = np.minimum.accumulate(np.append(track.times[1:], np.inf)[::-1])[::-1]
+    return track.key | (earliest_later < track.times)
 
 
 def _on_show(track: Track, moments: Sequence[float]) -> NDArray[np.intp]:
@@ -93,7 +104,7 @@ def _on_show(track: Track, moments: Sequence[float]) -> NDArray[np.intp]:
 def _plan(track: Track, wanted: NDArray[np.intp], lead: int) -> NDArray[np.bool_]:
     """Which packets to decode at all, and which of them even if no other frame refers to them."""
     needed, in_full = plan = np.zeros((2, len(track.times)), bool)
-    keys = np.flatnonzero(track.key)
+    keys, references = np.flatnonzero(track.key), _references(track)
     for index in wanted:
         # A frame can be stored after a key frame and shown before it: then it needs the last one.
         earlier = keys[: np.searchsorted(keys, index, "right")][-2:]
@@ -101,14 +112,14 @@ def _plan(track: Track, wanted: NDArray[np.intp], lead: int) -> NDArray[np.bool_
         needed[earlier[-1] if len(earlier) else 0 : index + 1] = True
         trail = slice(index + 1, index + 1 + TRAIL)
         needed[trail] |= ~track.key[trail]
-        in_full[max(0, index - lead) : trail.stop] = True
+        in_full[max(0, index - lead) : index + 1 if references[index] else trail.stop] = True
     return plan
 
 
 def _decode(
     stream: av.VideoStream,
     track: Track,
-    plan: Callable[[], NDArray[np.bool_]],
+    plan: NDArray[np.bool_],
     limits: Limits,
     progress: Progress,
 ) -> Iterator[tuple[float, av.VideoFrame]]:
@@ -122,7 +133,7 @@ def _decode(
     except av.FFmpegError:
         refusals.rule_out_memory()
         raise refusals.undecodable() from None
-    needed, in_full = plan()
+    needed, in_full = plan
     running = True  # whether the last packet was decoded
     anchored = True  # a packet marked as a key frame may not be one: only the decoder knows
 
@@ -149,8 +160,6 @@ def _decode(
     for index, packet in zip(range(len(needed)), own, strict=False):
         progress()
         packet.pts = packet.dts = index  # each frame comes out with its packet's number
-        if track.key[index]:
-            needed, in_full = plan()
         if needed[index]:
             decoder.skip_frame = "DEFAULT" if in_full[index] else "NONREF"
             anchored, running = anchored and running, True

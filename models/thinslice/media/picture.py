@@ -1,10 +1,9 @@
 """A decoded frame as a viewer sees it: upright, square-pixelled, progressive, ordinary RGB."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 
 import av
+import cv2
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorPrimaries, Interpolation, VideoReformatter
@@ -18,15 +17,6 @@ EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_
 # FFmpeg's numbers for RGB, BT.709, unspecified, FCC, BT.601 (two), SMPTE 240M and BT.2020.
 KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)
 PLAIN_LUMA = ("yuv420p", "yuvj420p", "yuv420p10le")
-GREY_SIDE = 540  # the fewest rows or columns that a `Grey` is thinned to
-
-
-@dataclass(frozen=True)
-class Grey:
-    """A frame's brightness, small enough for seconds of it to be kept."""
-
-    luma: Pixels
-    aspect: float
 
 
 class Frame:
@@ -39,11 +29,19 @@ class Frame:
         turn = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]] if matrix else (1, 0, 0, 1)
         self._turn = tuple(map(int, turn))
         self._size = width, height = _shown_size(frame.width, frame.height, pixel_shape)
-        self.aspect = height / width if abs(turn[1]) > abs(turn[0]) else width / height
+        width, height = (height, width) if abs(turn[1]) > abs(turn[0]) else (width, height)
+        self.aspect, self.height = width / height, height
+        self._halvings: list[Pixels] = []
+        self._picture: Pixels | None = None
         if frame.colorspace not in KNOWN_MATRICES:
             frame.colorspace = 2
 
     def picture(self) -> Pixels:
+        if self._picture is None:
+            self._picture = self._in_colour()
+        return self._picture
+
+    def _in_colour(self) -> Pixels:
         frame = self._frame
         transfer, wide_gamut = frame.color_trc, frame.color_primaries != ColorPrimaries.BT709
         if frame.interlaced_frame:
@@ -55,9 +53,18 @@ class Frame:
             picture = tone_map(picture, transfer, wide_gamut)
         return np.ascontiguousarray(_upright(picture, *self._turn))
 
-    @cached_property
-    def luma(self) -> Pixels:
-        """Brightness alone, which is nearly free. It is upright, but its pixels are as stored."""
+    def grey(self, height: float) -> Pixels:
+        """Brightness alone, which is nearly free; halved for as long as it stays this high."""
+        levels = self._halvings = self._halvings or [self._luma()]
+        halvings = max(0, int(math.log2(min(self.height / height, *self._size))))
+        while len(levels) <= halvings:
+            rows, columns = (side // 2 for side in levels[-1].shape)
+            even = levels[-1][: 2 * rows, : 2 * columns]
+            levels.append(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+        return _upright(levels[halvings], *self._turn)
+
+    def _luma(self) -> Pixels:
+        """Not yet upright, but with square pixels."""
         frame, pixel = self._frame, "u1"
         if frame.format.name not in PLAIN_LUMA or frame.planes[0].line_size < 0:
             frame = VideoReformatter().reformat(frame, format="gray", threads=1)
@@ -66,11 +73,8 @@ class Frame:
         plane = frame.planes[0]
         values = np.frombuffer(plane, pixel)  # type: ignore[call-overload]
         rows = values.reshape(plane.height, -1)[:, : plane.width]
-        return _upright(rows if pixel == "u1" else (rows >> 2).astype(np.uint8), *self._turn)
-
-    def grey(self) -> Grey:
-        step = max(1, min(self.luma.shape) // GREY_SIDE)
-        return Grey(self.luma[::step, ::step].copy("K"), self.aspect)
+        rows = rows if pixel == "u1" else cv2.convertScaleAbs(rows, alpha=0.25)
+        return rows if rows.shape[::-1] == self._size else cv2.resize(rows, self._size)
 
 
 def _shown_size(width: float, height: float, pixel_shape: float) -> tuple[int, int]:

@@ -1,8 +1,7 @@
 """The face, by the dlib models that the face_recognition library uses."""
 
 from collections.abc import Sequence
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 
 import dlib
 import numpy as np
@@ -13,8 +12,9 @@ from thinslice.core.recipes import Stream
 from thinslice.core.traits import Pixels
 from thinslice.encoders.base import PictureEncoder
 from thinslice.faces.crop import FACE_MARGIN, FACE_SIDE
-from thinslice.faces.detect import Face, dlib_weights
-from thinslice.faces.identity import CHIP_SIDE
+from thinslice.faces.face import Face
+from thinslice.faces.networks import CHIP_SIDE
+from thinslice.faces.weights import dlib_weights
 from thinslice.papers.face_graph import pack
 from thinslice.papers.face_tower import FaceTower
 from thinslice.papers.pixels import resized
@@ -30,9 +30,8 @@ class FaceRecognition(PictureEncoder):
 
     def __init__(self, stream: Stream, inference: Inference) -> None:
         super().__init__(stream, inference)
-        file = Path(dlib_weights("dlib_face_recognition_resnet_model_v1.dat"))
         example = torch.zeros(1, 1, CHIP_SIDE, CHIP_SIDE, 3, dtype=torch.uint8)
-        self.tower = inference.load(file.name, partial(FaceTower, file), example)
+        self.tower = inference.load("face recognition", FaceTower, example)
 
     def encode(self, portraits: Sequence[Portrait]) -> Series:
         faces = resized(portraits, "face", FACE_SIDE, FACE_SIDE)
