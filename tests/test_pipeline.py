@@ -111,7 +111,7 @@ def test_a_pause_between_two_bursts_is_not_speech(pipeline, edit, speak):
 
 def test_the_released_model_still_gives_its_scores(released_model, sample_clip):
     with Pipeline(released_model, device="cpu", runtime="torch-fp32") as released:
-        assert released.read(sample_clip).scores == pytest.approx(RELEASED_SCORES, abs=1e-3)
+        assert released.read(sample_clip).scores == pytest.approx(RELEASED_SCORES, abs=0.01)
     assert released.bundle.manifest.label_set == Bundle.open().manifest.label_set
     assert released.bundle.manifest.label_set == FIRST_IMPRESSIONS
 

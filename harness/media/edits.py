@@ -119,6 +119,20 @@ def one_photo(own, others, random):
     return _stills(photo(own, random, moving=random.random() < 0.75), others, random, size)
 
 
+def filmed_photo(own, others, random):
+    """As a poster is, by a noisy camera in someone's hand, in light that changes."""
+    show = photo(own, random, moving=False)
+    noise = random.normal(0, random.uniform(1, 5), (7, PLAIN[1], PLAIN[0], 1)).astype(np.float32)
+
+    def film(time):
+        shift = 6 * np.sin(2 * time) + 2 * np.sin(7 * time), 4 * np.sin(3 * time)
+        moved = show(0).rotate(1.5 * np.sin(1.3 * time), Image.Resampling.BILINEAR, translate=shift)
+        lit = np.asarray(moved) * np.float32(1 + 0.05 * np.sin(time)) + noise[random.integers(7)]
+        return Image.fromarray(lit.clip(0, 255).astype(np.uint8))
+
+    return _stills(film, others, random)
+
+
 def drawing(own, others, random):
     def draw(picture):
         return ImageOps.posterize(picture.filter(ImageFilter.MedianFilter(5)), 3)
@@ -180,7 +194,7 @@ KINDS = {
     kind.__name__: kind
     for kind in (
         *(duet, reaction, poster, portrait_on_slide, stitch, conversation, call),
-        *(one_photo, drawing, slideshow, turned, tilted, low_light, thumbnail),
+        *(one_photo, filmed_photo, drawing, slideshow, turned, tilted, low_light, thumbnail),
     )
 }
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class FaceOptions:
     """Evidence and costs are natural logs of odds, so a cost of 3 stands for odds of 1 to 20.
 
-    `python -m benchmarks.speakers --tune` and `python -m benchmarks.voices --tune` search for the
+    `python -m benchmarks.liveness --tune` and `python -m benchmarks.voices --tune` search for the
     values that are marked as tuned.
     """
 
