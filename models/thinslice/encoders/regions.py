@@ -6,6 +6,7 @@ Needs only torch and transformers.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -67,6 +68,14 @@ def whole(picture: Tensor, patch: int) -> tuple[Tensor, ...]:
     return picture, torch.arange(count), torch.zeros(0, 0), torch.zeros(0)
 
 
+def _example(size: Sequence[int], tower: RegionTower) -> tuple[Tensor, ...]:
+    """Inputs to export the tower with. They need some memory, as an empty axis would stay empty."""
+    inputs = [each[None] for each in whole(torch.zeros(*size, 4, dtype=torch.uint8), tower.patch)]
+    with torch.no_grad():
+        memory = tower(*inputs)[1][:, :3].clone()
+    return inputs[0], torch.arange(2)[None], memory, torch.ones(1, 3)
+
+
 @dataclass(frozen=True)
 class Scene:
     """A picture that was read whole."""
@@ -88,8 +97,7 @@ class Regions:
         inference: Inference,
     ) -> None:
         self._inference, self._patch = inference, patch
-        example = whole(torch.zeros(*size, 4, dtype=torch.uint8), patch)
-        self._tower = inference.place(key, build, tuple(each[None] for each in example))
+        self._tower = inference.place(key, build, partial(_example, size))
 
     def __call__(self, *inputs: Tensor) -> list[tuple[Tensor, Tensor]]:
         vectors, memory = self._tower(*(each.to(self._inference.runtime.device) for each in inputs))

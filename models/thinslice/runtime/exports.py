@@ -18,9 +18,10 @@ from tempfile import TemporaryDirectory
 import torch
 from filelock import FileLock
 from platformdirs import user_cache_path
-from torch import Tensor, nn
+from torch import nn
 
 from thinslice.core.errors import SetupError
+from thinslice.runtime.layers import Example
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def cache_folder() -> Path:
 
 
 def exported(
-    key: str, build: Callable[[], nn.Module], example: tuple[Tensor, ...], encoders: Path | None
+    key: str, build: Callable[[], nn.Module], example: Example, encoders: Path | None
 ) -> Path:
     """The file for `build()`. A cache that has it may be read-only."""
     digest = hashlib.sha256(f"{key} {_listing(encoders)}".encode())
@@ -82,9 +83,7 @@ def _has_layers(name: str) -> bool:
     )
 
 
-def _export_in_child(
-    build: Callable[[], nn.Module], example: tuple[Tensor, ...], folder: Path
-) -> None:
+def _export_in_child(build: Callable[[], nn.Module], example: Example, folder: Path) -> None:
     with TemporaryDirectory(dir=folder.parent) as scratch:
         result = Path(scratch) / "result"
         child = subprocess.run(
@@ -107,23 +106,22 @@ def _export_in_child(
             )
 
 
-def export(module: nn.Module, example: tuple[Tensor, ...], folder: Path) -> None:
+def export(module: nn.Module, example: Example, folder: Path) -> None:
     import onnx
 
     folder.mkdir()
-    # Sound and text have any length.
-    axes = {
-        f"input{index}": {axis: f"input{index}_{axis}" for axis in range(min(3, each.ndim))}
-        for index, each in enumerate(example)
-    }
+    inputs = example(module.eval()) if callable(example) else example
+    shapes = torch.export.ShapesCollection()  # sound and text have any length
+    for each in inputs:
+        shapes[each] = dict.fromkeys(range(min(3, each.ndim)), torch.export.Dim.AUTO)
     torch.onnx.export(
         module.eval(),
-        example,
+        inputs,
         folder / GRAPH,
-        input_names=list(axes),
-        dynamic_axes=axes,
+        dynamic_shapes=shapes.dynamic_shapes(module, inputs),
         opset_version=20,
-        dynamo=False,
+        external_data=False,
+        verbose=False,
     )
     # ONNX Runtime maps a file of weights, so the unread rows of a vocabulary take no memory.
     onnx.save(

@@ -10,7 +10,7 @@ from thinslice.core.traits import Floats
 from thinslice.runtime.batching import Batcher, Item, Tower
 from thinslice.runtime.choice import Runtime
 from thinslice.runtime.hardware import configure_cuda, share_free_memory
-from thinslice.runtime.layers import Dense, can_pack
+from thinslice.runtime.layers import Dense, Example, can_pack
 
 Build = Callable[[], nn.Module]
 
@@ -39,12 +39,12 @@ class Inference:
         return self._loaded[key]
 
     def place(
-        self, key: str, build: Build, example: tuple[Tensor, ...], serial: bool = False
+        self, key: str, build: Build, example: Example, serial: bool = False
     ) -> Callable[..., Any]:
         """Make `build()` ready to run, on tensors that are on the runtime's device.
 
         `key` names what `build` makes, for the cache of exports, and `build` must pickle.
-        `example` is one call's inputs, whose first three axes may have other sizes later.
+        The first three axes of each input in `example` may have other sizes later.
         A `serial` module does too little in each step to share it among threads.
         """
         runtime = self.runtime

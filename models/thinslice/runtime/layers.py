@@ -1,11 +1,14 @@
 """The transformer arithmetic that the picture and speech towers share. Needs only torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+# One call's inputs, or a function that makes them for the module.
+Example = tuple[Tensor, ...] | Callable[[Any], tuple[Tensor, ...]]
 
 
 class Dense(nn.Module):
@@ -77,7 +80,7 @@ class Attention(nn.Module):
     def mix(self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None = None) -> Tensor:
         """`bias`, batch x 1 x queries x keys, is added to every head's scores."""
         if torch.onnx.is_in_onnx_export():
-            return self.out(_FusedAttention.apply(q, k, v, bias, self.heads))
+            return self.out(_fused_attention(q, k, v, bias, self.heads))
         q, k, v = (each.unflatten(-1, (self.heads, -1)).transpose(1, 2) for each in (q, k, v))
         if q.dtype == torch.bfloat16:
             # Three heads at a time stay in the CPU's cache, and take half the fused kernel's time.
@@ -89,20 +92,13 @@ class Attention(nn.Module):
         return self.out(mixed.transpose(1, 2).flatten(2))
 
 
-class _FusedAttention(torch.autograd.Function):
+def _fused_attention(q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None, heads: int) -> Tensor:
     """Exports as ONNX Runtime's own kernel, whose scores stay in the CPU's cache."""
-
-    @staticmethod
-    def forward(_: Any, q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None, heads: int) -> Tensor:
-        q, k, v = (each.unflatten(-1, (heads, -1)).transpose(1, 2) for each in (q, k, v))
-        mixed = functional.scaled_dot_product_attention(q, k, v, bias, scale=1.0)
-        return mixed.transpose(1, 2).flatten(2)
-
-    @staticmethod
-    def symbolic(graph: Any, q: Any, k: Any, v: Any, bias: Any, heads: int) -> Any:
-        absent = graph.op("prim::Constant").setType(torch.OptionalType.ofTensor())
-        inputs = (q, k, v) if bias is None else (q, k, v, absent, absent, bias)
-        mixed = graph.op(
-            "com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads, scale_f=1.0
-        )
-        return mixed.setType(q.type().with_sizes([None, None, q.type().varyingSizes()[2]]))
+    return torch.onnx.ops.symbolic(
+        "com.microsoft::MultiHeadAttention",
+        (q, k, v) if bias is None else (q, k, v, None, None, bias),
+        {"num_heads": heads, "scale": 1.0},
+        dtype=q.dtype,
+        shape=q.shape,
+        version=1,
+    )

@@ -7,7 +7,6 @@ that its weights are multiplied by, which leaves the product as it was.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -82,21 +81,19 @@ class Int8Dense(nn.Module):
         x = x if self.smoothing is None else x * self.smoothing
         if self.by_token:
             sizes = x.abs().amax(-1, keepdim=True) + 1e-6
-            x = _Product.apply(x * (1 / sizes), self.weight, self.scale, 0 * self.bias)
+            x = self._product(x * (1 / sizes), 0 * self.bias)
             x = x * sizes + self.bias
         else:
-            x = _Product.apply(x, self.weight, self.scale, self.bias)
+            x = self._product(x, self.bias)
         return functional.gelu(x, approximate="tanh") if self.gelu else x
 
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(_: Any, x: Tensor, weight: Tensor, scale: Tensor, bias: Tensor) -> Tensor:
-        return x @ (weight * scale) + bias
-
-    @staticmethod
-    def symbolic(graph: Any, x: Any, weight: Any, scale: Any, bias: Any) -> Any:
-        width = weight.type().sizes()[1]
-        zeros = graph.op("Constant", value_t=torch.zeros(width, dtype=torch.int8))
-        product = graph.op("com.microsoft::DynamicQuantizeMatMul", x, weight, scale, zeros, bias)
-        return product.setType(x.type().with_sizes([None] * (x.type().dim() - 1) + [width]))
+    def _product(self, x: Tensor, bias: Tensor) -> Tensor:
+        if not torch.onnx.is_in_onnx_export():
+            return x @ (self.weight * self.scale) + bias
+        return torch.onnx.ops.symbolic(
+            "com.microsoft::DynamicQuantizeMatMul",
+            (x, self.weight, self.scale, None, bias),
+            dtype=x.dtype,
+            shape=(*x.shape[:-1], len(bias)),
+            version=1,
+        )

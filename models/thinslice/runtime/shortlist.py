@@ -4,8 +4,6 @@ A decoder's step spends most of its time fetching the vocabulary's vectors from 
 ranked from a 4-bit copy, and only the best few are then scored exactly.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
@@ -32,27 +30,21 @@ class Shortlist(nn.Module):
 
     def forward(self, x: Tensor, table: Tensor) -> Tensor:
         """`table` is passed in so that an export holds it once."""
-        rough = _Product.apply(x, self.codes, self.scales) + x @ self.mean
+        rough = self._rough(x) + x @ self.mean
         best = rough.topk(SHORTLIST, sorted=False).indices
         return rough.scatter(1, best, (table[best].to(x.dtype) @ x[..., None])[..., 0])
 
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(_: Any, x: Tensor, codes: Tensor, scales: Tensor) -> Tensor:
-        steps = torch.stack([codes % 16, codes // 16], -1).flatten(2).float() - ZERO
-        return x @ (steps * scales.view(codes.shape[0], -1, 1)).flatten(1).T
-
-    @staticmethod
-    def symbolic(graph: Any, x: Any, codes: Any, scales: Any) -> Any:
-        rows, blocks, _ = codes.type().sizes()
-        product = graph.op(
+    def _rough(self, x: Tensor) -> Tensor:
+        rows, blocks, _ = self.codes.shape
+        if not torch.onnx.is_in_onnx_export():
+            steps = torch.stack([self.codes % 16, self.codes // 16], -1).flatten(2).float() - ZERO
+            return x @ (steps * self.scales.view(rows, -1, 1)).flatten(1).T
+        sizes = {"K": blocks * BLOCK, "N": rows, "bits": 4, "block_size": BLOCK}
+        return torch.onnx.ops.symbolic(
             "com.microsoft::MatMulNBits",
-            *(x, codes, scales),
-            K_i=blocks * BLOCK,
-            N_i=rows,
-            bits_i=4,
-            block_size_i=BLOCK,
-            accuracy_level_i=4,  # the input in int8
+            (x, self.codes, self.scales),
+            {**sizes, "accuracy_level": 4},  # the input in int8
+            dtype=x.dtype,
+            shape=(x.shape[0], rows),
+            version=1,
         )
-        return product.setType(x.type().with_sizes([None, rows]))
