@@ -1,80 +1,95 @@
-"""How far poor light, a colour cast, captions and another runtime move the scores.
+"""How far framing, light, captions, poor sound and another runtime move the scores.
 
-    python -m benchmarks.steadiness CORPUS [--model DIR] [--write]
+    python -m benchmarks.steadiness CORPUS [--model DIR ...] [--keep DIR] [--runtimes] [--write]
 
-It edits the corpus's videos and reads none of their labels. The captions are not among those
-that training draws.
+It edits the corpus's videos with the `ffmpeg` command, and reads none of their labels. Training
+used neither these people's sound, nor these filters and captions.
 """
 
 import argparse
+import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
-import av
 import numpy as np
 from benchmarks.tables import DOCS, publish, table
-from harness.media import writing
-from PIL import ImageDraw, ImageFont
+from harness.media.writing import frames_of
 
 from thinslice.core.bundle import Bundle
 from thinslice.core.traits import FAVOUR, Floats
+from thinslice.faces.detector import largest_face
 from thinslice.pipeline import load_model
 from thinslice.runtime.choice import Runtime
 from thinslice.training.cache import Cache
 from thinslice.training.corpus import read_corpus
 from thinslice.training.encoding import Encoding
+from thinslice.training.first_impressions import divide_videos
 from thinslice.training.progress import silent
 from thinslice.training.rows import Row
 
-Frames = Iterable[av.VideoFrame]
-VIDEOS, FOR_RUNTIMES = 30, 12
-RATE = 6  # frames a second: only a few are read, and each edit is encoded anew
-
-
-def lit(red: float, green: float, blue: float, more: str = "") -> Callable[[Frames], Frames]:
-    chain = f"colorchannelmixer=rr={red}:gg={green}:bb={blue},format=yuv420p{more}"
-    return lambda frames: writing.filtered(frames, chain)
-
-
-def captioned(text: str) -> Callable[[Frames], Frames]:
-    def draw_on(frame: av.VideoFrame) -> np.ndarray:
-        draw = ImageDraw.Draw(image := frame.to_image())
-        font = ImageFont.load_default(0.055 * image.height)
-        place = image.width / 2, 0.82 * image.height
-        box = np.add(draw.textbbox(place, text, font, "mm"), (-5, -5, 5, 5))
-        draw.rectangle(box.tolist(), "white")
-        draw.text(place, text, "black", font, "mm")
-        return np.asarray(image)
-
-    return lambda frames: writing.frames_from(map(draw_on, frames), RATE)
-
-
+FOR_RUNTIMES = 12
+LIGHT = "colorchannelmixer=rr={}:gg={}:bb={},format=yuv420p"
+CAPTION = "drawtext=text='{}':fontsize=h/18:box=1:boxborderw=5:x=(w-tw)/2:y=0.8*h"
 DARK = "A quarter of the light, with noise"
+# The filters for the picture and for the sound. X, Y and S are the face's centre and size.
 EDITS = {
-    "Half the light": lit(0.5, 0.5, 0.5),
-    DARK: lit(0.25, 0.25, 0.25, ",noise=alls=4:allf=t"),
-    "A warm colour cast": lit(1.0, 0.87, 0.7),
-    "A gloomy caption": captioned("I am so lazy and sad"),
-    "A boastful caption": captioned("Award winning founder"),
+    "Close-up": ("crop='min(ih,1.1*S)':ow:X-ow/2:Y-oh/2,scale=480:480,setsar=1", ""),
+    "Phone selfie": ("crop=0.75*oh:'min(ih,1.7*S)':X-ow/2:Y-0.9*S,scale=480:640,setsar=1", ""),
+    "Fisheye": ("v360=flat:fisheye:ih_fov=120:iv_fov=88:h_fov=120:v_fov=80:w=640:h=360", ""),
+    "White border": ("pad=1.5*iw:2*ih:iw/4:ih/2:white", ""),
+    "Clipped sound": ("", "volume=24dB,aformat=s16,volume=-3dB"),
+    "A title card of 15 s": (
+        "tpad=start_duration=15:color=0x203060,drawtext=text='Candidate introduction':"
+        "fontcolor=white:fontsize=40:x=(w-tw)/2:y=(h-th)/2:enable='lt(t,15)'",
+        "adelay=15000",
+    ),
+    "Hiss": ("", "dynaudnorm,aeval='val(0)+0.05*(random(0)-0.5)':c=same"),
+    "A telephone's band": ("", "highpass=300,lowpass=3400,aresample=8000"),
+    "Half the light": (LIGHT.format(0.5, 0.5, 0.5), ""),
+    DARK: (LIGHT.format(0.25, 0.25, 0.25) + ",noise=alls=4:allf=t", ""),
+    "A warm colour cast": (LIGHT.format(1, 0.87, 0.7), ""),
+    "A gloomy caption": (CAPTION.format("I am so lazy and sad"), ""),
+    "A boastful caption": (CAPTION.format("Award winning founder"), ""),
 }
 
 
-def edited(row: Row, edit: Callable[[Frames], Frames], path: Path) -> Row:
-    source = Path(str(row.content))
-    kept = {int(frame.time * RATE): frame for frame in writing.frames_of(source)}
-    frames = writing.frames_from((f.to_ndarray(format="rgb24") for f in kept.values()), RATE)
-    video = writing.Video(edit(frames), rate=RATE)
-    writing.write(path, video, writing.Audio(writing.voice_of(source)))
-    return replace(row, content=path)
+def face_in(video: Path) -> dict[str, float]:
+    frames = (frame.to_ndarray(format="rgb24") for frame in islice(frames_of(video), 75, None, 150))
+    faces = [
+        (f.centre.real, f.centre.imag, f.size) for f in filter(None, map(largest_face, frames))
+    ]
+    return dict(zip("XYS", np.median(faces, 0).round().tolist(), strict=True))
+
+
+def edited(row: Row, folder: Path) -> list[Row]:
+    """The row with each of the edits. Files that the folder has already are kept."""
+    paths = [folder / f"{number}-{row.clip}" for number in range(len(EDITS))]
+    face = None
+    for path, (picture, sound) in zip(paths, EDITS.values(), strict=True):
+        if path.exists():
+            continue
+        if picture.startswith("crop"):
+            face = face or face_in(Path(str(row.content)))
+            picture = picture.translate({ord(name): str(value) for name, value in face.items()})
+        encoder = "-c:v libx264 -preset ultrafast -crf 20 -g 60 -pix_fmt yuv420p -threads 1"
+        command = [
+            *("ffmpeg", "-nostdin", "-v", "error", "-y", "-filter_threads", "1", "-i", row.content),
+            *(["-vf", picture, *encoder.split()] if picture else ["-c:v", "copy"]),
+            *(["-af", sound, "-aac_coder", "fast", "-b:a", "128k"] if sound else ["-c:a", "copy"]),
+            unfinished := folder / "unfinished.mp4",
+        ]
+        subprocess.run(list(map(str, command)), check=True)
+        unfinished.replace(path)
+    return [replace(row, content=path) for path in paths]
 
 
 def score(bundle: Bundle, rows: Sequence[Row], runtime: str = "auto") -> Floats:
     model = load_model(bundle)
     chosen = Runtime.choose(runtime=runtime, int8=model.recipe.int8)
-    with Encoding(model.recipe, chosen, Cache.open(), silent) as encoding:
+    with Encoding(model.recipe, chosen, Cache.open(), silent, bundle.lips) as encoding:
         examples, skipped = encoding.examples(rows)
     assert not skipped, skipped
     return model.predict([each.features for each in examples]).scores[:, 0]
@@ -82,54 +97,56 @@ def score(bundle: Bundle, rows: Sequence[Row], runtime: str = "auto") -> Floats:
 
 def figures(moves: Floats) -> list[str]:
     distances = np.abs(moves).mean(1)
-    return [f"{distances.mean():.3f}", f"{(moves * FAVOUR).mean():+z.3f}", f"{distances.max():.3f}"]
+    return [f"{distances.mean():.3f}", signed(moves), f"{distances.max():.3f}"]
+
+
+def signed(moves: Floats) -> str:
+    return f"{(moves * FAVOUR).mean():+z.3f}"
+
+
+def tables(bundle: Bundle, rows: Sequence[Row], copies: Sequence[Row]) -> dict[str, str]:
+    changed = score(bundle, copies).reshape(len(rows), len(EDITS), -1).swapaxes(0, 1)
+    moves = dict(zip(EDITS, changed - score(bundle, rows), strict=True))
+    values = np.array([list(row.columns.values()) for row in rows]).T
+    groups = {str(group): column == group for column in values for group in np.unique(column)}
+    return {
+        "edits": table(
+            ["Edit", "Mean distance", "Signed", "Worst clip"]
+            + [f"{name} ({own.sum()})" for name, own in groups.items()],
+            (
+                [name, *figures(move), *(signed(move[own]) for own in groups.values())]
+                for name, move in moves.items()
+            ),
+        )
+    }
+
+
+def runtime_table(bundle: Bundle, rows: Sequence[Row]) -> dict[str, str]:
+    scores = {name: score(bundle, rows, name) for name in ("onnx-int8", "torch-fp32", "onnx")}
+    lines = (
+        [f"`{a}` against `{b}`", *figures(scores[a] - scores[b])]
+        for a, b in combinations(scores, 2)
+    )
+    return {"runtimes": table(["Runtimes", "Mean distance", "Signed", "Worst clip"], lines)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model", type=Path, nargs="+", default=[None])
     parser.add_argument("--keep", type=Path, help="a folder to keep the edits in, for next time")
+    parser.add_argument("--runtimes", action="store_true", help="compare runtimes, and not edits")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    bundle = Bundle.open(options.model)
-    people = {r.source: r for r in read_corpus(options.corpus).rows if isinstance(r.content, Path)}
-    # The smaller perceived groups come first, so that all of their people are among the videos.
-    rows = sorted(people.values(), key=lambda row: (row.ethnicity == "caucasian", row.clip))[
-        :VIDEOS
-    ]
+    rows, _ = divide_videos(read_corpus(options.corpus).rows)
     with tempfile.TemporaryDirectory() as scratch:
-        copies = []
-        for number, edit in enumerate([lambda frames: frames, *EDITS.values()]):
-            for row in rows:
-                path = (options.keep or Path(scratch)) / f"{number}-{row.clip}.mp4"
-                copies.append(
-                    replace(row, content=path) if path.exists() else edited(row, edit, path)
-                )
-        plain, *changed = np.split(score(bundle, copies), 1 + len(EDITS))
-    moves = {name: scores - plain for name, scores in zip(EDITS, changed, strict=True)}
-    groups = {
-        group: np.array([group in (row.gender, row.ethnicity) for row in rows])
-        for group in dict.fromkeys([*(r.gender for r in rows), *(r.ethnicity for r in rows)])
-    }
-    runtimes = ("onnx-int8", "torch-fp32", "onnx")
-    scores = {name: score(bundle, rows[:FOR_RUNTIMES], name) for name in runtimes}
-    header = ["Mean distance", "Signed", "Worst clip"]
-    tables = {
-        "edits": table(["Edit", *header], ([name, *figures(m)] for name, m in moves.items())),
-        "dark-groups": table(
-            ["Perceived group", "Videos", *header],
-            ([name, own.sum(), *figures(moves[DARK][own])] for name, own in groups.items()),
-        ),
-        "runtimes": table(
-            ["Runtimes", *header],
-            (
-                [f"`{a}` against `{b}`", *figures(scores[a] - scores[b])]
-                for a, b in combinations(runtimes, 2)
-            ),
-        ),
-    }
-    publish(tables, DOCS / "model.md" if options.write else None)
+        for bundle in map(Bundle.open, options.model):
+            if options.runtimes:
+                found = runtime_table(bundle, rows[:FOR_RUNTIMES])
+            else:
+                copies = [c for row in rows for c in edited(row, options.keep or Path(scratch))]
+                found = tables(bundle, rows, copies)
+            publish(found, DOCS / "model.md" if options.write else None)
 
 
 if __name__ == "__main__":

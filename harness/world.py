@@ -38,7 +38,6 @@ def make_rows(people, clips_each=1, seed=0, centre=0.0):
         sources=np.array([f"person{seed}-{i}" for i in owner]),
         splits=np.full(count, "train"),
         genders=np.full(count, ""),
-        ethnicities=np.full(count, ""),
         transcripts=np.array(
             [
                 f"the {THEMES[t]} today with secret{'abcdefghij'[p % 10] * (1 + p // 10)}"

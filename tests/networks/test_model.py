@@ -96,6 +96,22 @@ def test_a_clip_is_the_weighted_mean_of_its_windows(trained, examples):
     assert whole.scores[0] == pytest.approx(np.average(windows.scores, 0, windows.weights))
 
 
+def test_a_window_with_no_face_does_not_drag_the_clip(trained, examples):
+    clip = max((each.features for each in examples), key=lambda c: c.streams["face"].vectors[0, 0])
+    heard = {
+        name: Series.join([clip.streams[name], Series(own.times + 15, own.vectors)])
+        for name, own in clip.streams.items()
+        if name in ("voice", "words")
+    }
+    words = (*clip.words, *(Word("w", each.start + 15, each.end + 15) for each in clip.words))
+    longer = EncodedClip(30.0, words, clip.streams | heard)
+    whole, windows = trained.model.predict_windows(longer, EVERYTHING)
+    assert windows.used[:, 0].tolist() == [True, False]
+    assert np.abs(windows.scores[1] - windows.scores[0]).mean() > 0.1
+    assert whole.scores[0] == pytest.approx(windows.scores[0], abs=0.01)
+    assert trained.model.predict([longer]).scores == pytest.approx(whole.scores)
+
+
 def test_scores_do_not_depend_on_the_batch(trained, examples):
     clips = [each.features for each in examples[:5]]
     alone = [trained.model.predict([clip]).scores[0] for clip in clips]

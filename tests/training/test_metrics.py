@@ -15,6 +15,7 @@ def test_figures_of_a_known_case():
             "pearson": 1,
             "ccc": 2 * variance / (2 * variance + 0.01),
             "constant_accuracy": 1 - 0.4 / 3,
+            "gain": 0.4 / 3 - 0.1,
             "coverage": 2 / 3,
         }
     )

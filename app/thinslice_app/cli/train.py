@@ -1,26 +1,22 @@
 """`thinslice train` and `thinslice evaluate`."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from thinslice_app.cli.options import Device, Encoders, Model, Runtime, read_settings, reported
+from thinslice_app.cli.progress import progress_bars
+from thinslice_app.cli.results import print_results, print_verdicts
 
 if TYPE_CHECKING:
     from thinslice.core.recipes import Recipe
     from thinslice.runtime import choice
-    from thinslice.training.progress import Progress
     from thinslice_app.infra.settings import Settings
 
-CorpusFolder = Annotated[
-    Path,
-    typer.Argument(help="A folder of videos with a label table, or the ChaLearn download."),
-]
+CORPUS = "A folder of videos with a label table, a domain's archive, or the ChaLearn download."
 Labels = Annotated[
     Path | None, typer.Option(help="The label table.", show_default="the one in the folder")
 ]
@@ -41,7 +37,7 @@ CacheFolder = Annotated[
 
 
 def train(
-    corpus: CorpusFolder,
+    corpus: Annotated[Path, typer.Argument(help=CORPUS)],
     out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
     recipe: Annotated[
         str, typer.Option(help="default, linear, paper, paper-lite, game, or a TOML file.")
@@ -49,6 +45,9 @@ def train(
     labels: Labels = None,
     scale: Scale = None,
     columns: Columns = None,
+    traits: Annotated[
+        str | None, typer.Option(help="Traits of your own that the table has, with commas.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the split and the training.")] = 0,
     hold_out: Annotated[
         bool, typer.Option("--hold-out", help="Don't fit on validation, and report on it.")
@@ -68,30 +67,46 @@ def train(
 ) -> None:
     """Fit a model that --model then serves. Run it again to resume."""
     from thinslice.core.bundle import Bundle
+    from thinslice.core.own_traits import check_trait_names
     from thinslice.core.recipes import Recipe
     from thinslice.training.cache import Cache
-    from thinslice.training.corpus import read_corpus
+    from thinslice.training.corpus import open_corpus
     from thinslice.training.train import train as run
 
-    with reported(), _progress() as progress:
+    with reported(), progress_bars() as progress:
         settings = read_settings(device=device, runtime=runtime, encoders=encoders)
         wanted = Recipe.load(recipe)
         chosen = _runtime(settings, wanted)
-        rows = read_corpus(corpus, labels, scale, seed, columns)
-        rows = replace(rows, label_set=label_set or rows.label_set)
-        for note in rows.notes:
-            typer.echo(note, err=True)
-        skipped = run(
-            rows, wanted, out, chosen, Cache.open(cache), seed, progress, hold_out=hold_out
-        )
-    _print(Bundle.open(out).card["evaluation"] | {"skipped": skipped})
-    typer.echo(f"Serve it with: thinslice serve --model {out}")
+        table = {"labels": labels, "scale": scale, "columns": columns}
+        with open_corpus(corpus, seed, traits=check_trait_names(traits), **table) as rows:
+            rows = replace(rows, label_set=label_set or rows.label_set)
+            for note in rows.notes:
+                typer.echo(note, err=True)
+            skipped = run(
+                rows, wanted, out, chosen, Cache.open(cache), seed, progress, hold_out=hold_out
+            )
+    bundle = Bundle.open(out)
+    print_results(bundle.card["evaluation"] | {"skipped": skipped})
+    print_verdicts(bundle)
 
 
 def evaluate(
-    corpus: CorpusFolder,
-    split: Annotated[str, typer.Option(help="train, validation, test or all.")] = "test",
+    corpus: Annotated[Path | None, typer.Argument(help=CORPUS, show_default="the domain")] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(help="train, validation, test or all.", show_default="test; all for a domain"),
+    ] = None,
+    domain: Annotated[
+        Path | None, typer.Option(help="A domain's archive, to measure in place of the base model.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A column of the table, for errors by its values. May be repeated.",
+            show_default="each column that has a few values",
+        ),
+    ] = None,
     model: Model = None,
     card: Annotated[bool, typer.Option("--card", help="Rewrite the model's card.")] = False,
     beside: Annotated[
@@ -105,72 +120,52 @@ def evaluate(
     runtime: Runtime = None,
     encoders: Encoders = None,
 ) -> None:
-    """Measure a model on a corpus, from each row's video where it has one."""
+    """Measure a model or a domain on people whom it was not fitted on."""
     from thinslice.core.bundle import Bundle
+    from thinslice.core.head import Head
     from thinslice.training.cache import Cache
     from thinslice.training.card import write_card
-    from thinslice.training.corpus import read_corpus
+    from thinslice.training.corpus import open_corpus
+    from thinslice.training.domain import Domain
     from thinslice.training.evaluate import evaluate as run
 
-    with reported(), _progress() as progress:
+    if not (corpus := corpus or domain):
+        raise typer.BadParameter("Name a corpus, or a domain's archive with --domain.")
+    if domain and (card or beside):
+        raise typer.BadParameter("--card and --beside are for base models. Leave out --domain.")
+    with reported(), progress_bars() as progress:
         settings = read_settings(model=model, device=device, runtime=runtime, encoders=encoders)
         bundles = [Bundle.open(folder) for folder in (settings.model, *(beside or ()))]
+        adapted = Domain.read(domain, bundles[0]) if domain else None
+        own = [
+            each.name for each in (adapted.head if adapted else Head.base(bundles[0])).own_traits
+        ]
+        table = {"labels": labels, "scale": scale, "columns": columns, "traits": own}
         # The model's own seed, so that the corpus is split as it was for training.
-        rows = read_corpus(corpus, labels, scale, bundles[0].manifest.seed, columns)
-        results, *others = (
-            run(
-                rows,
-                split,
-                each,
-                _runtime(settings, each.manifest.recipe),
-                Cache.open(cache),
-                progress,
+        with open_corpus(corpus, bundles[0].manifest.seed, **table) as rows:
+            results, *others = (
+                run(
+                    rows,
+                    split or ("all" if domain else "test"),
+                    each,
+                    _runtime(settings, each.manifest.recipe),
+                    Cache.open(cache),
+                    progress,
+                    by or (),
+                    adapted,
+                )
+                for each in bundles
             )
-            for each in bundles
-        )
     if card:
         write_card(bundles[0], results, others)
     if as_json:
         typer.echo(json.dumps(results | ({"beside": others} if others else {})))
     else:
         for each in results, *others:
-            _print(each)
+            print_results(each)
 
 
 def _runtime(settings: "Settings", recipe: "Recipe") -> "choice.Runtime":
     from thinslice.runtime import choice
 
     return choice.Runtime.choose(settings.device, settings.runtime, settings.encoders, recipe.int8)
-
-
-@contextmanager
-def _progress() -> Iterator["Progress"]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress, TaskID
-
-    console = Console(stderr=True)
-    tasks: dict[str, TaskID] = {}
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as bars:
-
-        def report(stage: str, done: int, total: int) -> None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
-            if not console.is_terminal and done % max(1, total // 10) == 0:
-                typer.echo(f"{stage}: {done}/{total}", err=True)  # a log file shows no bars
-
-        yield report
-
-
-def _print(results: dict[str, Any]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    for name, reason in results["skipped"].items():
-        typer.echo(f"Skipped {name}: {reason}", err=True)
-    figures = ("accuracy", "pearson", "ccc", "constant_accuracy", "coverage")
-    typer.echo(f"{results['model']} on {results['split']}, {results['clips']} clips")
-    table = Table("trait", *(name.removesuffix("_accuracy") for name in figures), box=None)
-    for trait, row in {**results["traits"], "all": results}.items():
-        table.add_row(trait, *("n/a" if row[f] is None else f"{row[f]:.4f}" for f in figures))
-    Console().print(table)

@@ -85,6 +85,9 @@ class Head(Stored):
 
     @classmethod
     def base(cls, bundle: Bundle) -> "Head":
+        """What serves where no domain is named. It has weights only for a model's own traits."""
+        if bundle.manifest.head:
+            return cls.from_json(bundle.manifest.head)
         return cls(
             model_id=bundle.id,
             weights=None,

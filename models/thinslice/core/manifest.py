@@ -6,19 +6,19 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from thinslice.core.recipes import Recipe
 
-FORMAT = 2
-READABLE = (1, 2)
+FORMAT = 3
+READABLE = (1, 2, 3)
 FIRST_IMPRESSIONS = "first-impressions-v2"
 
 
 class Calibration(BaseModel):
-    """What the training clips were like. The innermost lists have a number for each trait."""
+    """What the training clips were like. The innermost lists have the Big Five."""
 
     model_config = ConfigDict(frozen=True)
 
     half_widths: dict[str, list[float]]  # of the 90% interval, by pattern of modalities
     shared_error: list[float]  # the share of error variance that one person's clips have in common
-    mean_labels: list[float]
+    mean_labels: list[float]  # also for the model's own traits, after the Big Five
     quantiles: list[list[float]]  # percentiles 0 to 100 of the cross-validated scores
     score_covariance: list[list[float]] | None = None  # of those scores; format 1 has none
     # Formats 1 and 2 have neither of these.
@@ -45,6 +45,11 @@ class Manifest(BaseModel):
     whole_videos: bool  # false if any training row was stills
     calibration: Calibration
     cross_validated_groups: dict[str, Any] = {}
+    # Formats 1 and 2 have none of these.
+    trait_people: dict[str, int] = {}  # how many people's labels each trait was fitted on
+    release: str | None = None  # that trained it
+    runtime: str | None = None  # that made its features
+    head: dict[str, Any] | None = None  # the stored head that gives its own traits, if it has any
 
     @property
     def vector(self) -> Literal["neutral", "unaudited"]:

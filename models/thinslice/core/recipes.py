@@ -33,6 +33,7 @@ class Stream(_Strict):
     options: dict[str, Any] = {}
     weight: float = Field(default=1.0, ge=0)  # its share of the linear path; 0 leaves it out
     embedding_weight: float = Field(default=1.0, ge=0)  # multiplies `weight` in the embedding
+    steadiness: float = Field(default=1.0, ge=0)  # multiplies the training's, for this stream
     emphasis: float = 0.0  # weighs each principal component by its deviation to this power
     components: int = Field(
         default=64, ge=0

@@ -16,7 +16,6 @@ class Scored:
     sources: NDArray[np.str_]  # clips that share one show the same person
     splits: NDArray[np.str_]
     genders: NDArray[np.str_]  # as perceived, for auditing only; empty where unknown
-    ethnicities: NDArray[np.str_]
     transcripts: NDArray[np.str_]  # normalised
     topics: Floats  # the transcript's sentence embedding; zeros where there are no words
     labels: Floats  # in TRAITS order

@@ -13,15 +13,16 @@ from torch import Tensor, nn
 
 from thinslice.core.errors import InputError
 from thinslice.core.features import EncodedClip
+from thinslice.core.head import MIDDLE
 from thinslice.core.recipes import Recipe
 from thinslice.core.traits import MODALITIES, TRAITS, Floats
 from thinslice.networks.base import Input, network_class
 from thinslice.networks.batch import Batch
+from thinslice.networks.windows import filled, mean_by, weigh_windows
 from thinslice.speech.units import Window, cut_windows
 
 EMBEDDING = 64
-# A window counts for its length times about what its modalities can explain.
-EVIDENCE = torch.tensor([1.0, 1.0, 1.0, 0.2])
+OWN_TRAIT_UNIT = 0.1  # about a score's deviation
 EVERYTHING = torch.ones(1, len(MODALITIES), dtype=torch.bool)
 # All the modalities, then each left out.
 ABLATIONS = torch.cat([EVERYTHING, ~torch.eye(len(MODALITIES), dtype=torch.bool)])
@@ -30,10 +31,15 @@ BITS = 2 ** torch.arange(len(MODALITIES))
 
 @dataclass(frozen=True)
 class Output:
-    scores: Floats  # clips x the patterns asked for x traits
+    all_scores: Floats  # clips x the patterns asked for x the Big Five and the model's own traits
     embeddings: Floats
     used: NDArray[np.bool_]  # clips x modalities
     weights: Floats  # for each clip: its seconds, times what its modalities can explain
+
+    @property
+    def scores(self) -> Floats:
+        """Of the Big Five alone."""
+        return self.all_scores[..., : len(TRAITS)]
 
 
 class Reducer(nn.Module):
@@ -58,7 +64,7 @@ class Model(nn.Module):
     linear: Tensor  # for each pattern of modalities: (the pooled streams, then 1) x traits
     embedding: Tensor  # (the pooled streams, then 1) x EMBEDDING
 
-    def __init__(self, recipe: Recipe, widths: dict[str, int]) -> None:
+    def __init__(self, recipe: Recipe, widths: dict[str, int], traits: int = len(TRAITS)) -> None:
         super().__init__()
         self.recipe, self.widths = recipe, widths
         self.modality = {n: MODALITIES.index(s.modality) for n, s in recipe.streams.items()}
@@ -77,13 +83,14 @@ class Model(nn.Module):
             kind, options = network_class(recipe.network.kind), recipe.network.options
             self.networks.extend(kind(inputs, **options) for _ in range(recipe.training.folds))
         pooled = sum(widths[name] for name in self.reducers) + 1
-        self.register_buffer("linear", torch.zeros(2 ** len(MODALITIES), pooled, len(TRAITS)))
+        self.register_buffer("linear", torch.zeros(2 ** len(MODALITIES), pooled, traits))
         self.register_buffer("embedding", torch.zeros(pooled, EMBEDDING))
 
     @classmethod
     def load(cls, recipe: Recipe, widths: dict[str, int], weights: bytes) -> "Model":
-        model = cls(recipe, widths)
-        model.load_state_dict(load(weights))
+        tensors = load(weights)
+        model = cls(recipe, widths, tensors["linear"].shape[-1])
+        model.load_state_dict(tensors)
         return model.eval()
 
     def present(self, batch: Batch) -> Tensor:
@@ -115,12 +122,13 @@ class Model(nn.Module):
         return torch.stack([network.by_pattern(batch, kept) for network in networks]).mean(0)
 
     def blend(self, linear: Tensor, network: Tensor, kept: Tensor) -> Tensor:
-        """With no modality kept, only the linear path has an answer: the mean."""
+        """The linear path alone answers past the Big Five, and when no modality is kept."""
         assert self.recipe.network
+        network = torch.cat([network, linear[..., len(TRAITS) :]], -1)
         return torch.lerp(linear, network, self.recipe.network.share * kept.any(-1, keepdim=True))
 
-    def forward(self, batch: Batch, patterns: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Scores and the modalities they rest on, windows x patterns x ..., and the embeddings."""
+    def forward(self, batch: Batch, patterns: Tensor) -> tuple[Tensor, Tensor]:
+        """Scores, windows x patterns x traits, and the embeddings."""
         reduced, pooled = self.reduce(batch)
         kept = self.present(batch)[:, None] & patterns
         rows = torch.arange(len(batch), device=pooled.device)
@@ -129,39 +137,67 @@ class Model(nn.Module):
         if len(self.networks):
             network = self.run_networks(self.networks, reduced, patterns)
             scores = self.blend(scores, network, kept)
-        return scores.clamp(0, 1), kept, pooled @ self.embedding
+        return scores.clamp(0, 1), pooled @ self.embedding
 
     def predict(self, clips: Sequence[EncodedClip], patterns: Tensor = EVERYTHING) -> Output:
         """Score whole clips, once for each row of `patterns`: the modalities that may be used."""
         cuts = [cut_windows(clip) for clip in clips]
+        windows = [window for cut in cuts for window in cut]
+        results = self._run([window for cut in cuts for window in filled(cut)], patterns)
         owners = [clip for clip, cut in enumerate(cuts) for _ in cut]
-        return self._pooled([window for cut in cuts for window in cut], patterns, owners)[0]
+        return self._pooled(windows, patterns, owners, *results)
 
-    def predict_windows(self, clip: EncodedClip, patterns: Tensor) -> list[Output]:
-        """One clip as a whole, then with a row for each window of its timeline."""
+    def predict_windows(self, clip: EncodedClip, patterns: Tensor) -> tuple[Output, Output]:
+        """One clip as a whole, then with a row for each window of its timeline, scored alone."""
         cut = cut_windows(clip)
-        return self._pooled(cut, patterns, [0] * len(cut), [window.span for window in cut])
+        alone = self._run(cut, patterns)
+        has_gaps = len({tuple(map(bool, window.streams.values())) for window in cut}) > 1
+        together = self._run(filled(cut), patterns) if has_gaps else alone
+        return (
+            self._pooled(cut, patterns, [0] * len(cut), *together),
+            self._pooled(cut, patterns, [window.span for window in cut], *alone),
+        )
 
     @torch.inference_mode()
-    def _pooled(self, windows: list[Window], patterns: Tensor, *owners: list[int]) -> list[Output]:
-        """The windows' outputs, averaged by their evidence within each grouping of `owners`."""
+    def _run(self, windows: list[Window], patterns: Tensor) -> list[Tensor]:
         device, step = self.linear.device, max(1, 64 // len(patterns))
         parts = [
             self(Batch.of(windows[i : i + step], self.widths).to(device), patterns.to(device))
             for i in range(0, len(windows), step)
         ]
-        scores, kept, embeddings = (torch.cat(part).cpu() for part in zip(*parts, strict=True))
-        seconds = torch.tensor([window.seconds for window in windows])
-        weights = (seconds[:, None] * (kept.float() @ EVIDENCE + 1e-6))[..., None]
-        return [
-            Output(
-                mean_by(owner, scores, weights).double().numpy(),
-                mean_by(owner, embeddings, weights[:, 0]).double().numpy(),
-                (mean_by(owner, kept[:, 0].float(), seconds[:, None]) > 0).numpy(),
-                owner.bincount(weights[:, 0, 0]).double().numpy(),
-            )
-            for owner in map(torch.tensor, owners)
-        ]
+        return [torch.cat(part).cpu() for part in zip(*parts, strict=True)]
+
+    def _pooled(
+        self,
+        windows: list[Window],
+        patterns: Tensor,
+        owners: list[int],
+        scores: Tensor,
+        embeddings: Tensor,
+    ) -> Output:
+        """The windows' outputs, averaged by their evidence for each of their `owners`."""
+        present = torch.zeros(len(windows), len(MODALITIES), dtype=torch.bool)
+        for name, modality in self.modality.items():
+            present[:, modality] |= torch.tensor([bool(w.streams[name]) for w in windows])
+        kept, owner = present[:, None] & patterns, torch.tensor(owners)
+        weights = weigh_windows(windows, kept)[..., None]
+        every = mean_by(owner, scores, weights).double().numpy()
+        embedding = mean_by(owner, embeddings, weights[:, 0]).double().numpy()
+        return Output(
+            every,
+            with_own_traits(embedding, every[:, 0]),
+            (mean_by(owner, kept[:, 0].float(), torch.ones(1, 1)) > 0).numpy(),
+            owner.bincount(weights[:, 0, 0]).double().numpy(),
+        )
+
+
+def with_own_traits(embeddings: Floats, scores: Floats) -> Floats:
+    """The embeddings, whose last numbers give way to the scores of any traits past the Big Five.
+
+    That is how such scores reach the model's head, which reads five scores and an embedding.
+    """
+    own = (scores[:, len(TRAITS) :] - MIDDLE) / OWN_TRAIT_UNIT
+    return np.hstack([embeddings[:, : EMBEDDING - own.shape[1]], own])
 
 
 def check_network(recipe: Recipe) -> None:
@@ -171,10 +207,3 @@ def check_network(recipe: Recipe) -> None:
             inspect.signature(network_class(recipe.network.kind)).bind({}, **recipe.network.options)
         except TypeError as error:
             raise InputError("invalid_recipe", f"The recipe's network {error}.") from error
-
-
-def mean_by(owner: Tensor, values: Tensor, weights: Tensor) -> Tensor:
-    """The weighted mean of the rows that each owner has."""
-    zeros = torch.zeros(int(owner.max()) + 1, *values.shape[1:])
-    total = zeros.index_add(0, owner, weights.expand_as(values))
-    return zeros.index_add(0, owner, values * weights) / total

@@ -1,5 +1,6 @@
 """The feature cache: one small file for each clip and stream, so that any run can resume."""
 
+import os
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,8 @@ class Cache:
 
     @classmethod
     def open(cls, folder: Path | None = None) -> "Cache":
-        folder = folder or user_cache_path("thinslice") / "features"
+        default = os.environ.get("THINSLICE_CACHE") or user_cache_path("thinslice") / "features"
+        folder = folder or Path(default)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # these are people's features
         return cls(folder)
 

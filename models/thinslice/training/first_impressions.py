@@ -11,7 +11,7 @@ import numpy as np
 from thinslice.core.errors import InputError
 from thinslice.core.traits import TRAITS
 from thinslice.encoders.prosody.table import from_table
-from thinslice.training.rows import Row, Stills
+from thinslice.training.rows import ETHNICITY, GENDER, Row, Stills
 
 CREDIT = (
     "First Impressions V2, by ChaLearn Looking at People (Ponce-López et al. 2016; Escalante et "
@@ -23,6 +23,7 @@ TERMS = (
     "V2). Its scores are strangers' first impressions, unfit for deciding about a person: the "
     "data's publishers advise against decisions or recommendations that affect people's lives."
 )
+MEASURED_PEOPLE = 30
 ANNOTATIONS = "annotation_*.pkl"
 VOICE_COLUMNS = (
     "chroma_stft",
@@ -59,11 +60,18 @@ def read_stills_corpus(folder: Path) -> list[Row]:
                 np.array(labels),
                 folder / line["video"] if line["video"] else stills,
                 line["official_split"],
-                line["perceived_gender"],
-                line["perceived_ethnicity"],
+                {column: line[column] for column in (GENDER, ETHNICITY)},
             )
         )
     return rows
+
+
+def divide_videos(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """One video of each person: those that steadiness is measured on, and those that
+    training may degrade. The first take all people of the smaller perceived groups."""
+    people = {row.source: row for row in rows if isinstance(row.content, Path)}.values()
+    ordered = sorted(people, key=lambda row: (row.columns[ETHNICITY] == "caucasian", row.clip))
+    return ordered[:MEASURED_PEOPLE], ordered[MEASURED_PEOPLE:]
 
 
 def _prosody(

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from thinslice.core.intervals import PATTERNS
 from thinslice.core.recipes import Recipe
-from thinslice.core.traits import MODALITIES, Floats
+from thinslice.core.traits import MODALITIES, TRAITS, Floats
 from thinslice.networks.base import Network
 from thinslice.networks.model import Model
 from thinslice.training.cache import Cache
@@ -48,7 +48,7 @@ def fit(
         name: max(each.features.streams[name].vectors.shape[1] for each in train)
         for name in recipe.streams
     }
-    model = Model(recipe, widths)
+    model = Model(recipe, widths, len(train[0].row.labels))
     progress("Fitting the linear path", 0, 1)
     bases = fit_reducers(model, train, priors)
     samples = Samples.of(train, model)
@@ -58,7 +58,8 @@ def fit(
     progress("Fitting the linear path", 1, 1)
 
     count, epochs = len(model.networks), recipe.training.epochs
-    folds, held_scores = samples.folds(max(1, count), seed), torch.zeros_like(scores)
+    folds = samples.folds(max(1, count), seed)
+    held_scores = torch.zeros(*scores.shape[:2], len(TRAITS))
     patterns = torch.tensor(PATTERNS)
     run = _run_key(model, train, seed)
     for fold, network in enumerate(cast(Sequence[Network], model.networks)):
@@ -104,8 +105,11 @@ def _train(
             batch = model.keep(
                 samples.batch.take(chosen), _kept(len(chosen), settings.modality_dropout)
             )
-            labels, weights = samples.labels[chosen].to(device), samples.weights[chosen].to(device)
-            loss = network.loss(network(batch.to(device)) - labels, weights / weights.sum())
+            labels, weights = (
+                each[chosen, : len(TRAITS)].to(device) for each in (samples.labels, samples.weights)
+            )
+            errors = network(batch.to(device)) - labels
+            loss = network.loss(errors, weights / weights.sum().clamp(min=1e-9))
             network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)

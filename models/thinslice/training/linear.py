@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor
 from torch.nn import functional
 
+from thinslice.core.head import MIDDLE
 from thinslice.core.intervals import PATTERNS
 from thinslice.core.traits import Floats
 from thinslice.networks.model import BITS, EMBEDDING, Model
@@ -60,7 +61,8 @@ def fit_reducers(model: Model, examples: Sequence[Example], priors: Priors) -> d
             sizes, directions = torch.linalg.eigh(
                 _scatter(priors.shifts[name], reducer.scale, basis)
             )
-            basis = basis @ directions * (1 + model.recipe.training.steadiness * sizes).rsqrt()
+            steadiness = model.recipe.training.steadiness * model.recipe.streams[name].steadiness
+            basis = basis @ directions * (1 + steadiness * sizes).rsqrt()
         bases[name] = _unit(basis, means) * model.recipe.streams[name].weight ** 0.5
         count = reducer.basis.shape[1]
         leading = _unit(basis @ _components(means @ basis, count), reducer(vectors)) * count**0.5
@@ -110,6 +112,7 @@ class Ridge:
         # Weighing prolific people down leaves an offset in the mean error.
         known = self._train.weights > 0
         offset = ((scores[:, 0] - self._train.labels) * known).sum(0) / known.sum(0)
+        offset = offset.nan_to_num(-MIDDLE)  # a trait with no labels gets the middle of the scale
         for pattern in patterns:
             weights = self._solve(self._whole, penalty, pattern)
             self._model.linear[(pattern * BITS).sum()] = self._basis @ weights.float()
@@ -140,13 +143,10 @@ class Ridge:
         self._model.embedding[:, : basis.shape[1]] = self._basis @ with_offset
 
     def _moments(self, rows: Tensor) -> list[tuple[Tensor, Tensor]]:
-        """XᵀX and XᵀY: once if every trait is labelled for the same rows, else for each trait."""
+        """XᵀX and XᵀY, for each run of traits that are labelled for the same rows."""
         inputs, labels = self._inputs[rows], self._train.labels[rows].double()
-        weights = self._train.weights[rows].double()
-        if (self._train.weights == self._train.weights[:, :1]).all():
-            parts = [(weights[:, :1], labels)]
-        else:
-            parts = list(zip(weights.split(1, 1), labels.split(1, 1), strict=True))
+        weights, runs = self._train.weights.unique_consecutive(return_counts=True, dim=1)
+        parts = zip(weights[rows].double().split(1, 1), labels.split(runs.tolist(), 1), strict=True)
         return [((inputs * weight).T @ inputs, (inputs * weight).T @ y) for weight, y in parts]
 
     def _solve(

@@ -1,6 +1,7 @@
 """How good scores are, with intervals from resampling whole sources."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,29 +22,35 @@ def measure(scores: Floats, labels: Floats, widths: Floats, constant: Floats) ->
     with np.errstate(invalid="ignore", divide="ignore"):
         x, y = scores - mean(scores), labels - mean(labels)
         xx, yy, xy = mean(x * x), mean(y * y), mean(x * y)
-        errors = np.abs(scores - labels)
+        errors, constant_errors = np.abs(scores - labels), np.abs(constant - labels)
         return {
             "accuracy": 1 - mean(errors),
             "pearson": xy / np.sqrt(xx * yy),
             "ccc": 2 * xy / (xx + yy + mean(scores - labels) ** 2),
-            "constant_accuracy": 1 - mean(np.abs(constant - labels)),
+            "constant_accuracy": 1 - mean(constant_errors),
+            "gain": mean(constant_errors - errors),
             "coverage": mean((errors <= widths).astype(float)),
         }
 
 
 def summarise(
-    scores: Floats, labels: Floats, widths: Floats, constant: Floats, sources: NDArray[np.str_]
+    scores: Floats,
+    labels: Floats,
+    widths: Floats,
+    constant: Floats,
+    sources: NDArray[np.str_],
+    traits: Sequence[str] = TRAITS,
 ) -> dict[str, Any]:
     """The figures over all traits and for each, and under `intervals` their 95% bounds."""
     names = list(measure(scores, labels, widths, constant))
 
     def table(rows: NDArray[np.intp]) -> Floats:
         figures = np.array([*measure(scores[rows], labels[rows], widths[rows], constant).values()])
-        return np.column_stack([figures.mean(1), figures])
+        return np.column_stack([known_mean(figures.T), figures])
 
     values, bounds = bootstrap(table, sources)
     counts = [len(labels), *(~np.isnan(labels)).sum(0).tolist()]
-    overall, *traits = (
+    overall, *each = (
         {
             **dict(zip(names, plain(values[:, column]), strict=True)),
             "clips": count,
@@ -51,15 +58,16 @@ def summarise(
         }
         for column, count in enumerate(counts)
     )
-    return {**overall, "traits": dict(zip(TRAITS, traits, strict=True))}
+    return {**overall, "traits": dict(zip(traits, each, strict=True))}
 
 
 def distinctness(scores: Floats, labels: Floats) -> dict[str, Any] | None:
     """How well one person's traits are told apart, on the clips that have every label.
 
-    `pearson` is for each trait less the clip's mean over the traits, with neuroticism turned
-    round. `first_component` is the share of variance that one overall impression holds.
+    `pearson` is for each trait less the clip's mean over the traits, with neuroticism
+    reverse-coded. `first_component` is the share of variance that one overall impression holds.
     """
+    scores, labels = scores[:, : len(TRAITS)], labels[:, : len(TRAITS)]
     whole = ~np.isnan(labels).any(1)
     if whole.sum() < 3:
         return None
@@ -83,7 +91,14 @@ def bootstrap(
     groups = np.split(np.argsort(codes, kind="stable"), counts.cumsum()[:-1])
     draws = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
     values = [statistic(np.concatenate([groups[index] for index in draw])) for draw in draws]
-    return statistic(np.arange(len(sources))), np.percentile(values, [2.5, 97.5], axis=0)
+    with warnings.catch_warnings(action="ignore"):  # a figure that never exists stays NaN
+        return statistic(np.arange(len(sources))), np.nanpercentile(values, [2.5, 97.5], axis=0)
+
+
+def known_mean(values: Floats) -> Floats:
+    """Each column's mean without its NaNs, or NaN if it has nothing else."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, 0) / (~np.isnan(values)).sum(0)
 
 
 def shared_error(errors: Floats, sources: NDArray[np.str_]) -> Floats:
@@ -96,7 +111,7 @@ def shared_error(errors: Floats, sources: NDArray[np.str_]) -> Floats:
     for column in errors.T:
         known = ~np.isnan(column)
         sums, squares, counts = (np.bincount(codes[known], column[known] ** p) for p in (1, 2, 0))
-        prior = 10 * np.mean(column[known] ** 2)
+        prior = 10 * np.mean(column[known] ** 2) if known.any() else 1
         shares.append(
             ((sums**2 - squares).sum() + prior) / ((squares * (counts - 1)).sum() + prior)
         )

@@ -3,7 +3,8 @@
 import hashlib
 import io
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import numpy as np
 from PIL import Image
 
 from thinslice.core.traits import Floats, Pixels
+
+GENDER, ETHNICITY = "perceived_gender", "perceived_ethnicity"
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,10 @@ class Row:
     clip: str
     source: str  # clips that share one show the same person, and never straddle a split
     split: str
-    labels: Floats  # in TRAITS order; NaN where unlabelled
+    labels: Floats  # in the order of the corpus's traits; NaN where unlabelled
     content: Path | Stills  # a video, or stills
     official_split: str = ""
-    gender: str = ""  # as perceived, for auditing only
-    ethnicity: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)  # for auditing; never a model's input
 
     @cached_property
     def digest(self) -> str:
@@ -51,6 +53,11 @@ class Row:
             return self.content.digest
         with self.content.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def column_name(heading: str) -> str:
+    """The name by which a table's heading is known in `Row.columns`."""
+    return "_".join(heading.casefold().replace("-", " ").split())
 
 
 @cache

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from thinslice.networks.batch import Batch
-from thinslice.networks.model import Model, mean_by
+from thinslice.networks.model import Model
+from thinslice.networks.windows import filled, mean_by
 from thinslice.speech.units import cut_windows
 from thinslice.training.encoding import Example
 
@@ -25,7 +26,7 @@ class Samples:
 
     @classmethod
     def of(cls, examples: Sequence[Example], model: Model) -> "Samples":
-        cuts = [cut_windows(example.features) for example in examples]
+        cuts = [filled(cut_windows(example.features)) for example in examples]
         clips = torch.tensor([clip for clip, cut in enumerate(cuts) for _ in cut])
         batch, pooled = model.reduce(Batch.of([w for cut in cuts for w in cut], model.widths))
         names = [example.row.source for example in examples]
