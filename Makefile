@@ -5,21 +5,31 @@ TORCH ?= auto
 BIN := $(VENV)/bin
 INSTALL := $(PYTHON) scripts/install.py --editable --torch $(TORCH)
 LOWEST ?= .venv-lowest
-QUICK := tests/client tests/labels/test_table.py tests/adaptation/test_head.py \
-	tests/networks tests/encoders/test_towers.py tests/service/test_store.py tests/service/test_backfill.py
+# Tests that need no pretrained model, no corpus and no browser.
+QUICK := tests/labels tests/networks tests/adaptation/test_head.py tests/test_cells.py \
+	tests/test_intervals.py tests/test_profiles.py tests/client/test_protocol.py \
+	tests/service/test_store.py tests/service/test_predictions.py tests/service/test_domains.py
+# The tests start many processes, which share the cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
 
-.PHONY: serve test test-long test-lowest lint
+.PHONY: serve test test-long test-quick test-lowest lint compiled
 
 # make serve ARGS="--port 9000"
 serve: $(VENV)/.serve
 	$(BIN)/thinslice serve $(ARGS)
 
-# The tests start many processes. Those share the cores, and should not each compile the code.
-test: MARKS := not long
-test-long: MARKS := long
-test test-long: $(VENV)/.dev
+test: compiled
+	$(PYTEST) -m "not long" --cov $(ARGS)
+
+test-long: compiled
+	$(PYTEST) -m long $(ARGS)
+
+test-quick: compiled
+	HF_HUB_OFFLINE=1 $(PYTEST) -m "not long" -k "not postgres" $(QUICK) $(ARGS)
+
+# Without this, each process that a test starts would compile the code again.
+compiled: $(VENV)/.dev
 	$(BIN)/python -m compileall -q models app client harness
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "$(MARKS)" $(ARGS)
 
 # The quick tests, with each dependency at the lowest version that pyproject.toml allows.
 test-lowest: $(LOWEST)/.lowest

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -143,9 +144,13 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.kill()
         if self.http:
             self.http.close()
+        if self.process:  # a process that is killed outright can't save its coverage
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(3)
+        self.kill()
 
     @property
     def log(self):
