@@ -95,11 +95,11 @@ def as_ratings(rows, labels, traits=TRAITS, raters=1, noise=0.0, seed=0):
     ]
 
 
-def with_taste(seed):
+def with_embedding_weights(seed):
     """Raters who also go by something that the base model doesn't: a function of rows."""
-    taste = np.random.default_rng(seed).normal(size=(WIDTH, 5))
-    taste *= 0.08 / np.linalg.norm(SPREAD[:, None] * taste, axis=0)
-    return lambda rows: rows.labels + rows.embeddings @ taste
+    weights = np.random.default_rng(seed).normal(size=(WIDTH, 5))
+    weights *= 0.08 / np.linalg.norm(SPREAD[:, None] * weights, axis=0)
+    return lambda rows: rows.labels + rows.embeddings @ weights
 
 
 def predict(head, rows):

@@ -11,7 +11,7 @@ from thinslice.profiles import Tally
 HEAD = Head(
     model_id="made-up",
     weights=None,
-    stretch=np.ones(5),
+    interval_scale=np.ones(5),
     quantiles=np.linspace([0] * 5, 1, 101),
     shared_error=np.full(5, SHARED),
 )

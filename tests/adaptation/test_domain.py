@@ -12,7 +12,7 @@ from harness.world import (
     features,
     make_bundle,
     make_rows,
-    with_taste,
+    with_embedding_weights,
 )
 from harness.world import predict as predicted
 from hypothesis import given, settings
@@ -79,9 +79,9 @@ def test_a_domain_learns_from_the_other_domain_that_shares_its_taste(bundle, oth
     sources = {}
     for seed in range(4):
         rows = make_rows(300, seed=100 + seed)
-        sources[f"team-{seed}"] = SourceDomain(as_clips(rows, with_taste(seed)(rows)))
+        sources[f"team-{seed}"] = SourceDomain(as_clips(rows, with_embedding_weights(seed)(rows)))
     sources["bare"] = SourceDomain(as_clips(rows))
-    shift = with_taste(2)
+    shift = with_embedding_weights(2)
     helped = list(ten_shot(bundle, shift, seeds=6, sources=sources))
     errors = [
         np.mean([error(result.head, others, shift(others)) for result in results])
@@ -99,9 +99,9 @@ def test_a_domain_learns_from_the_other_domain_that_shares_its_taste(bundle, oth
 
 
 def test_a_source_domain_changes_the_scores_only_if_it_is_named_and_similar(bundle, others):
-    rows, shift = make_rows(300, seed=102), with_taste(2)
+    rows, shift = make_rows(300, seed=102), with_embedding_weights(2)
     alike = SourceDomain(as_clips(rows), as_ratings(rows, shift(rows)))
-    unlike = SourceDomain(as_clips(rows, with_taste(3)(rows)))
+    unlike = SourceDomain(as_clips(rows, with_embedding_weights(3)(rows)))
     shots = make_rows(10, seed=1)
     alone, helped, unhelped = (
         adapt(bundle, as_clips(shots, shift(shots)), sources=sources)
@@ -121,7 +121,9 @@ def test_clips_unlike_the_training_clips_teach_more_from_ten_labels(bundle):
     for seed, distance in product(range(1, 7), errors):
         rows = make_rows(210, seed=seed)
         # Quiet raters with a taste of their own, on clips that differ in nothing but their place.
-        labels = with_taste(9)(replace(rows, labels=0.7 * rows.scores + 0.3 * rows.labels))
+        labels = with_embedding_weights(9)(
+            replace(rows, labels=0.7 * rows.scores + 0.3 * rows.labels)
+        )
         rows = replace(rows, embeddings=rows.embeddings + distance * SPREAD)
         result = adapt(bundle, as_clips(rows, labels)[:10])
         assert result.report.strength["novelty"] == pytest.approx(float(distance > 0), abs=0.1)
@@ -157,7 +159,7 @@ def test_an_interval_is_for_the_label_that_many_raters_would_give(bundle, others
 
 
 def test_a_thousand_clips_learn_a_taste_that_no_source_has(bundle, others):
-    rows, shift = make_rows(250, clips_each=4, seed=1), with_taste(7)
+    rows, shift = make_rows(250, clips_each=4, seed=1), with_embedding_weights(7)
     head = adapt(bundle, as_clips(rows, shift(rows))).head
     floor = error(Head.base(bundle), others, others.labels)
     assert error(head, others, shift(others)) < floor + 0.003

@@ -72,6 +72,7 @@ def test_what_the_first_release_stored_opens_whole(others):
     stored = json.loads((Path(__file__).parent / "first_release.json").read_bytes())
     head = Head.from_json(stored["head"])
     np.testing.assert_allclose(head.estimate(features(others, 0)), stored["estimate"])
+    stored["head"]["interval_scale"] = stored["head"].pop("stretch")
     assert head.to_json().items() >= stored["head"].items()
     for report in stored["reports"]:
         assert Report.from_json(report).model_dump(exclude_unset=True) == report

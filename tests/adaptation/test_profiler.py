@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness.world import as_clips, features, make_rows, with_taste
+from harness.world import as_clips, features, make_rows, with_embedding_weights
 
 from thinslice.adaptation import Head, Sources, adapt
 from thinslice.core.bundle import Bundle
@@ -14,7 +14,7 @@ from thinslice.profiles import ProfileClip, Profiler, Tally, exclusion
 
 PEOPLE = make_rows(300, clips_each=3, seed=5)
 OWN = np.arange(len(PEOPLE)).reshape(-1, 3)
-TASTE = with_taste(1)
+TASTE = with_embedding_weights(1)
 
 
 def numbers(traits):

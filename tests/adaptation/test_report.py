@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness.world import as_clips, as_ratings, error, make_rows, with_taste
+from harness.world import as_clips, as_ratings, error, make_rows, with_embedding_weights
 
 from thinslice.adaptation import Head, adapt, suggest
 from thinslice.core.errors import InputError
@@ -75,7 +75,7 @@ def test_ratings_of_test_clips_do_not_reach_the_fit(bundle):
 
 def test_the_ranking_improves_with_a_taste_and_not_with_an_offset(bundle):
     rows = make_rows(100, seed=1)
-    tasted = adapt(bundle, as_clips(rows, with_taste(1)(rows))).report.ranking
+    tasted = adapt(bundle, as_clips(rows, with_embedding_weights(1)(rows))).report.ranking
     assert tasted.verdict == "better" and tasted.after > tasted.before + 0.05
     rows = make_rows(10, seed=1)
     moved = adapt(bundle, as_clips(rows, rows.labels + 0.15)).report.ranking
@@ -111,7 +111,9 @@ def test_labels_that_are_reverse_coded_are_pointed_out(bundle):
 
 def test_suggested_clips_teach_more_than_random_ones(bundle, others):
     def rated(rows):
-        return with_taste(20)(replace(rows, labels=0.8 * rows.scores + 0.2 * rows.labels))
+        return with_embedding_weights(20)(
+            replace(rows, labels=0.8 * rows.scores + 0.2 * rows.labels)
+        )
 
     gains = []
     for seed in range(1, 7):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness.world import MAPPING, SPREAD, as_clips, features, make_rows, with_taste
+from harness.world import MAPPING, SPREAD, as_clips, features, make_rows, with_embedding_weights
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
@@ -32,7 +32,7 @@ def test_the_vector_does_not_tell_the_groups_apart_and_the_scores_are_unchanged(
     assert (bundle.manifest.vector, neutral.manifest.vector) == ("unaudited", "neutral")
     domain, head = make_rows(30, seed=1), Head.base(bundle)
     if case != "base":
-        head = adapt(bundle, as_clips(domain, with_taste(1)(domain))).head
+        head = adapt(bundle, as_clips(domain, with_embedding_weights(1)(domain))).head
     clips = [
         [ProfileClip.of(features(people, index), bundle, keep_embedding=case == "domain")]
         for index in range(len(people))

@@ -89,7 +89,7 @@ CHANGES = {
     "bad subject": lambda _, index: index["clips"][0].update(subject=".."),
     "namesakes": lambda _, index: index["clips"][0].update(filename="p1.mp4"),
     "short head": lambda _, index: index["head"]["weights"].pop(),
-    "no number": lambda _, index: index["head"].update(stretch=[float("nan")] * 5),
+    "no number": lambda _, index: index["head"].update(interval_scale=[float("nan")] * 5),
     "no report": lambda _, index: index.update(report={}),
     "no features": lambda _, index: index["clips"][0].update(features={"format": 1}),
 }

@@ -157,7 +157,7 @@ class Index(BaseModel):
         [inputs], traits = {len(design(e.scores, e.embedding)) for e in read}, len(head.traits)
         shapes: list[tuple[Any, tuple[int, ...]]] = [
             (head.weights, (inputs, traits)),
-            (head.stretch, (traits,)),
+            (head.interval_scale, (traits,)),
             (head.quantiles, (101, traits)),
             (head.shared_error, (traits,)),
             (head.score_covariance, (five, five)),

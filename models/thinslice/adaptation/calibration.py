@@ -42,7 +42,7 @@ def calibrated_head(
     return Head(
         model_id=bundle.id,
         weights=weights if weights.any() or own_traits else None,
-        stretch=scales,
+        interval_scale=scales,
         quantiles=_quantiles(target, weights),
         shared_error=shared_error,
         own_traits=tuple(own_traits),

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Features
@@ -74,7 +74,8 @@ class Head(Stored):
 
     model_id: str
     weights: Array | None  # inputs x traits; None leaves the base model's scores as they are
-    stretch: Array  # for each trait: the domain's half-width over the base model's
+    # The domain's half-width over the base model's. Before release 0.3 it was stored as `stretch`.
+    interval_scale: Array = Field(validation_alias=AliasChoices("interval_scale", "stretch"))
     quantiles: Array  # 101 x traits: percentiles 0 to 100 of the domain's scores
     shared_error: Array
     own_traits: tuple[OwnTrait, ...] = ()
@@ -91,7 +92,7 @@ class Head(Stored):
         return cls(
             model_id=bundle.id,
             weights=None,
-            stretch=np.ones(len(TRAITS)),
+            interval_scale=np.ones(len(TRAITS)),
             quantiles=bundle.quantiles,
             shared_error=bundle.shared_error,
             label_quantiles=bundle.manifest.calibration.label_quantiles,
@@ -127,7 +128,7 @@ class Head(Stored):
         return hashlib.sha256(self.model_id.encode() + weights).hexdigest()[:16]
 
     def estimate(self, reading: Reading | Features) -> tuple[Floats, Floats]:
-        """A clip's scores and half-widths. Thin input stays as much wider as it was."""
+        """A clip's scores and half-widths. A short or incomplete clip keeps its wider interval."""
         check_model(self.model_id, reading.model_id, "The clip")
         scores = reading.scores.astype(float)
         if self.weights is not None:
@@ -138,7 +139,7 @@ class Head(Stored):
         """The half-widths in this domain, from the base model's for one clip or many."""
         own = np.repeat(base.mean(-1, keepdims=True), len(self.own_traits), axis=-1)
         least = [0] * len(TRAITS) + [each.half_width for each in self.own_traits]
-        return np.maximum(np.concatenate([base, own], axis=-1) * self.stretch, least)
+        return np.maximum(np.concatenate([base, own], axis=-1) * self.interval_scale, least)
 
     def apply(self, reading: Reading | Features) -> dict[str, TraitScore]:
         return self.describe(*self.estimate(reading))

@@ -61,7 +61,7 @@ def own_head(
     quantiles = np.percentile(population.scores[:, OWN], PERCENTILES, axis=0)
     changes = {
         "weights": weights,
-        "stretch": np.r_[base.stretch, widths / bundle.half_widths.mean()],
+        "interval_scale": np.r_[base.interval_scale, widths / bundle.half_widths.mean()],
         "quantiles": np.hstack([base.quantiles, quantiles]),
         "label_quantiles": np.nanpercentile(_labels(population), PERCENTILES, axis=0),
         "shared_error": shared,
