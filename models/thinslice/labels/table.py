@@ -60,6 +60,7 @@ class LabelTable:
     videos_without_row: tuple[str, ...] = ()
     ratings: tuple[Rating, ...] = ()  # each rater's labels, before they were averaged
     comparisons: tuple[Comparison, ...] = ()
+    unused_columns: frozenset[str] = frozenset()  # keys of `columns` that name no heading here
 
 
 def read_labels(
@@ -70,6 +71,7 @@ def read_labels(
     scale: str | None = None,
     remembered_scale: str | None = None,
     columns: Columns = None,
+    shared_columns: bool = False,
     traits: Sequence[str] = (),
     stored: Sequence[str] = (),
     require_rows: bool = True,
@@ -82,7 +84,8 @@ def read_labels(
     `videos` None, the table's own names are taken. With `strict` off, rows and videos that have no
     partner are listed in the result, and are not problems. `remembered_scale` applies where
     neither `scale` nor the table gives one. `columns` is a mapping, or its JSON. `traits` are
-    names of the caller's own, which may be headings as the Big Five may.
+    names of the caller's own, which may be headings as the Big Five may. With `shared_columns`,
+    `columns` also serves other tables, so the caller checks that each key was used by one of them.
     """
     given, remembered = (
         parse_scale(text) if text and text.strip() else None for text in (scale, remembered_scale)
@@ -91,7 +94,7 @@ def read_labels(
     reading = Reading(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
     found, layout = Rows(reading, strict), TableLayout(rows=len(reading.grid.rows))
     try:
-        _work_out_columns(reading, None if videos is None else [*videos, *stored])
+        _work_out_columns(reading, None if videos is None else [*videos, *stored], shared_columns)
         found.gather()
         scoring = Scoring(reading, found.responses, given, remembered)
         ratings = scoring.ratings()
@@ -121,6 +124,7 @@ def read_labels(
         videos_without_row=unlisted,
         ratings=tuple(ratings),
         comparisons=tuple(found.comparisons),
+        unused_columns=frozenset(mapping.unused),
     )
 
 
@@ -134,7 +138,7 @@ def preview_labels(
         return error.layout or TableLayout(problems=list(error.problems))
 
 
-def _work_out_columns(reading: Reading, videos: Sequence[str] | None) -> None:
+def _work_out_columns(reading: Reading, videos: Sequence[str] | None, shared_columns: bool) -> None:
     """The tool's word comes first, then the user's, then the headings'. The rest is asked."""
     grid, mapping = reading.grid, reading.mapping
     apply_tools(grid)
@@ -144,7 +148,8 @@ def _work_out_columns(reading: Reading, videos: Sequence[str] | None) -> None:
     mapping.apply(grid.columns)
     roles.assign_roles(reading)
     measures.find_trait_column(reading)
-    mapping.require_used(grid.columns)
+    if not shared_columns:
+        mapping.require_used(grid.columns)
     is_long, compares = "trait" in reading.roles, "winner" in reading.roles
     if compares and not is_long:
         raise unreadable("it compares videos, but has no column called trait to say on what.")
