@@ -437,6 +437,19 @@ paths:
             format: date-time
           - type: 'null'
           title: Created Before
+      - name: search
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: A part of the file name, subject or reference.
+          title: Search
+        description: A part of the file name, subject or reference.
       responses:
         '200':
           description: Successful Response
@@ -747,6 +760,19 @@ paths:
             format: date-time
           - type: 'null'
           title: Created Before
+      - name: search
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: A part of the file name, subject or reference.
+          title: Search
+        description: A part of the file name, subject or reference.
       responses:
         '200':
           description: One record a line.
@@ -4344,6 +4370,125 @@ paths:
       - key:
         - read
       - {}
+  /v1/subjects:search:
+    get:
+      tags:
+      - subjects
+      summary: Search Subjects
+      description: Everyone of whom anything is stored, also those who have no profile.
+      operationId: search_subjects
+      parameters:
+      - name: search
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: A part of the id.
+          title: Search
+        description: A part of the id.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The last page's `next_cursor`.
+          title: Cursor
+        description: The last page's `next_cursor`.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FoundSubjectPage'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '400':
+          description: The request can't be parsed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem400'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '401':
+          description: The service has API keys, and none of them was presented.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem401'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            WWW-Authenticate:
+              $ref: '#/components/headers/WWW-Authenticate'
+        '403':
+          description: The key lacks the scope, or a source isn't allowed. With no keys, the request came
+            from another host or site.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem403'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '422':
+          description: A parameter, a video or a label table can't be used.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem422'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '503':
+          description: The service can't do this at the moment.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem503'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+            Retry-After:
+              $ref: '#/components/headers/Retry-After'
+      security:
+      - key:
+        - read
+      - {}
   /v1/subjects/{id}:
     get:
       tags:
@@ -6349,6 +6494,7 @@ components:
             subject: user-17
             reference: video-4021
             filename: clip.mp4
+            sha256: null
             model:
               id: null
               domain: null
@@ -7648,10 +7794,17 @@ components:
             $ref: '#/components/schemas/AffectedDomain'
           type: array
           title: Domains
+        files:
+          items:
+            type: string
+          type: array
+          title: Files
+          description: The SHA-256 of each file, to find your own copies by.
       type: object
       required:
       - predictions
       - domains
+      - files
       title: ErasurePreview
       description: What erasing a person would take, besides their profile.
     Erasures:
@@ -7760,6 +7913,46 @@ components:
       - message
       title: Fault
       description: One thing that is wrong with a request or a label table.
+    FoundSubject:
+      properties:
+        id:
+          type: string
+          title: Id
+        has_profile:
+          type: boolean
+          title: Has Profile
+        predictions:
+          type: integer
+          title: Predictions
+        domain_clips:
+          type: integer
+          title: Domain Clips
+      type: object
+      required:
+      - id
+      - has_profile
+      - predictions
+      - domain_clips
+      title: FoundSubject
+    FoundSubjectPage:
+      properties:
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Cursor
+          description: Pass as `cursor` for more. Null on the last page.
+        items:
+          items:
+            $ref: '#/components/schemas/FoundSubject'
+          type: array
+          title: Items
+          description: In the order of their ids.
+      type: object
+      required:
+      - next_cursor
+      - items
+      title: FoundSubjectPage
     Holdout:
       properties:
         clips:
@@ -8682,6 +8875,12 @@ components:
         filename:
           type: string
           title: Filename
+        sha256:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Sha256
+          description: Of the video's file. Null until a source has been read.
         model:
           $ref: '#/components/schemas/ModelUsed'
         traits:
@@ -8803,6 +9002,7 @@ components:
         subject: user-17
         reference: video-4021
         filename: clip.mp4
+        sha256: null
         model:
           id: default-3f9a1c07b2e4
           domain: null
@@ -8931,6 +9131,7 @@ components:
           subject: user-17
           reference: video-4021
           filename: clip.mp4
+          sha256: null
           model:
             id: default-3f9a1c07b2e4
             domain: null

@@ -157,6 +157,7 @@ class Predictions(Session):
         status: str | None = None,
         created_since: datetime | None = None,
         created_before: datetime | None = None,
+        search: str | None = None,
         include: Iterable[str] | None = None,
         page_size: int | None = None,
         export: bool = False,
@@ -169,6 +170,7 @@ class Predictions(Session):
             status=status,
             created_since=created_since,
             created_before=created_before,
+            search=search,
             include=listed(include),
         )
         if export:

@@ -8,6 +8,8 @@ from thinslice_client.models import (
     ChangePage,
     ErasurePreview,
     Erasures,
+    FoundSubject,
+    FoundSubjectPage,
     LookupResult,
     Subject,
     SubjectPage,
@@ -47,6 +49,14 @@ class Subjects(Session):
         if export:
             return self._lines(Subject, f"{PATH}:export", **query)
         return self._pages(SubjectPage, PATH, limit=page_size, **query)
+
+    @iteration
+    def search_subjects(
+        self, search: str | None = None, *, page_size: int | None = None
+    ) -> Items[FoundSubject]:
+        """Everyone of whom anything is stored, or those whose id holds this text."""
+        query = given(search=search)
+        return self._pages(FoundSubjectPage, f"{PATH}:search", limit=page_size, **query)
 
     @operation
     def erase_subject(self, id: str, *, timeout: float | None = None) -> Steps[None]:

@@ -222,6 +222,8 @@ class ErasurePreview(WireModel):
     """With the copies of their files that name nobody."""
 
     domains: list[AffectedDomain]
+    files: list[str]
+    """The SHA-256 of each file, to find your own copies by."""
 
 
 class Erasures(WireModel):
@@ -262,6 +264,21 @@ class Fault(WireModel):
 
     answers: list[Answer] = Field(default=[], validate_default=True)
     """If it is a question: what to send again, for each answer."""
+
+
+class FoundSubject(WireModel):
+    id: str
+    has_profile: bool
+    predictions: int
+    domain_clips: int
+
+
+class FoundSubjectPage(WireModel):
+    next_cursor: str | None
+    """Pass as `cursor` for more. Null on the last page."""
+
+    items: list[FoundSubject]
+    """In the order of their ids."""
 
 
 class KeyRights(WireModel):
@@ -1159,6 +1176,9 @@ class Prediction(WireModel):
     subject: str | None
     reference: str | None = None
     filename: str
+    sha256: str | None = None
+    """Of the video's file. Null until a source has been read."""
+
     model: ModelUsed
     traits: Traits | None = None
     modalities: Modalities | None = None

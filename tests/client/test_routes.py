@@ -1,5 +1,6 @@
 """Every route, through each client, against a real server."""
 
+import hashlib
 from datetime import UTC, datetime
 
 import httpx
@@ -57,6 +58,9 @@ def test_predictions(client, untried, bucket, tmp_path):
     paged = list(client.predictions(subject=subject, created_since=began, page_size=2))
     assert len(paged) == 5
     assert paged == list(client.predictions(subject=subject, export=True))
+    assert [each.id for each in client.predictions(subject=subject, search="zoë")] == [first.id]
+    assert not list(client.predictions(subject=subject, search="%"))
+    assert first.sha256 == hashlib.sha256(clip(3)).hexdigest()
     client.delete_prediction(first.id)
     assert not list(client.predictions(subject=subject, reference="a&b"))
     with pytest.raises(api.Refused) as raised:
@@ -75,6 +79,11 @@ def test_subjects(client, untried):
     assert (found.items, len(found.missing)) == ([profile], 1000)
     assert profile in client.subjects(page_size=1)
     assert profile in client.subjects(export=True)
+    client.predict(("a.mp4", clip(6, faces=2)), subject=f"{plain}-duet")
+    listed = client.search_subjects(plain.upper(), page_size=1)
+    assert [(each.id, each.has_profile, each.predictions) for each in listed] == [
+        *((plain, True, 1), (f"{plain}-duet", False, 1))
+    ]
     assert client.preview_erasure(odd).predictions == 1
     client.erase_subject(odd)
     assert list(client.look_up_erasures([odd, plain], predictions=["a"]).subjects) == [odd]

@@ -52,6 +52,7 @@ ALLOWED = {
     "cancel_job": "predict adapt",
     "get_deletion": "erase",
     "list_subjects": "read",
+    "search_subjects": "read",
     "get_subject": "read",
     "erase_subject": "erase",
     "preview_erasure": "read erase",

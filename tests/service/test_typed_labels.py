@@ -1,6 +1,7 @@
 """Labels as JSON, the preview of an edit, and traits of a user's own."""
 
 import csv
+import hashlib
 import io
 import json
 from itertools import combinations
@@ -148,6 +149,7 @@ def test_an_erasure_can_be_seen_before_it_is_made(server):
     server.predict(videos["videos"]["p1.mp4"], subject=subject)
     assert server.get("/v1/erasures:preview", subject=subject) == {
         "predictions": 1,
+        "files": [hashlib.sha256(videos["videos"]["p1.mp4"]).hexdigest()],
         "domains": sorted(
             [
                 {"name": name, "clips": ["p1.mp4"], "versions": [1], "stops": True},

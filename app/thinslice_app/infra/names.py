@@ -1,6 +1,7 @@
 """What users may call a domain, a subject or a file."""
 
 import unicodedata
+from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints, TypeAdapter, WithJsonSchema
@@ -20,6 +21,7 @@ DomainName = Annotated[
     str, StringConstraints(max_length=64, pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")
 ]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=NO_CONTROLS)]
+SearchText = Annotated[Text, AfterValidator(partial(unicodedata.normalize, "NFC"))]
 SubjectId = Annotated[
     str, AfterValidator(subject_id), WithJsonSchema(TypeAdapter(Text).json_schema())
 ]

@@ -251,6 +251,9 @@ class Prediction(BaseModel):
     subject: str | None
     reference: str | None = None
     filename: str
+    sha256: str | None = Field(
+        default=None, description="Of the video's file. Null until a source has been read."
+    )
     model: ModelUsed
     traits: Traits | None = None
     modalities: Modalities | None = None

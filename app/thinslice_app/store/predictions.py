@@ -99,6 +99,7 @@ class Filter:
     status: Status | None = None
     since: float | None = None  # this and `before` bound `created_at`
     before: float | None = None
+    search: str | None = None  # a part of the file name, the subject or the reference
 
 
 _FROM_JOB = (
@@ -153,6 +154,9 @@ def page(conn: Connection, before: str | None, limit: int, only: Filter) -> list
         query = query.where(job.created_at >= only.since, key >= earliest)
     if only.before is not None:
         query = query.where(job.created_at < only.before, key < first_id_at(only.before + 1))
+    if only.search:
+        texts = table.c.filename, table.c.subject, table.c.reference
+        query = query.where(sa.or_(*(c.icontains(only.search, autoescape=True) for c in texts)))
     if before:
         query = query.where(key < before)
     return every(PredictionRow, conn.execute(query.order_by(key.desc()).limit(limit)))

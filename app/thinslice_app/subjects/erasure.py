@@ -56,6 +56,7 @@ def preview(ctx: Context, subject: str) -> ErasurePreview:
         files, scored, kept = _filed_under(conn, subject)
         return ErasurePreview(
             predictions=len(scored) + len(predictions.unfiled_copies(conn, files)),
+            files=sorted(files),
             domains=removal.effects(conn, kept + clips.copies(conn, files, unfiled=True)),
         )
 

@@ -50,6 +50,17 @@ class SubjectPage(Page):
     items: list[Subject]
 
 
+class FoundSubject(BaseModel):
+    id: str
+    has_profile: bool
+    predictions: int
+    domain_clips: int
+
+
+class FoundSubjectPage(Page):
+    items: list[FoundSubject] = Field(description="In the order of their ids.")
+
+
 class Lookup(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -76,6 +87,7 @@ class ErasurePreview(BaseModel):
 
     predictions: int = Field(description="With the copies of their files that name nobody.")
     domains: list[AffectedDomain]
+    files: list[str] = Field(description="The SHA-256 of each file, to find your own copies by.")
 
 
 class Erasures(BaseModel):

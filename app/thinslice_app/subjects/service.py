@@ -5,9 +5,16 @@ from dataclasses import dataclass
 from thinslice_app.infra.paging import PageRequest
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.context import Context
-from thinslice_app.store import domains, profiles
+from thinslice_app.store import domains, profiles, subject_search
 from thinslice_app.subjects.directory import Directory, Profilers
-from thinslice_app.subjects.schemas import Lookup, LookupResult, Subject, SubjectPage
+from thinslice_app.subjects.schemas import (
+    FoundSubject,
+    FoundSubjectPage,
+    Lookup,
+    LookupResult,
+    Subject,
+    SubjectPage,
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,22 @@ class Subjects:
             items = Directory(conn, self.profilers, lookup.domain).these(ids)
         found = {item.id for item in items}
         return LookupResult(items=items, missing=[id for id in ids if id not in found])
+
+    def search(self, text: str | None, request: PageRequest) -> FoundSubjectPage:
+        with self.ctx.db.read() as conn:
+            found = subject_search.page(conn, text, request.after, request.limit + 1)
+            ids, cursor = request.cut(found, str)
+            profiled, scored, kept = subject_search.counts(conn, ids)
+        items = [
+            FoundSubject(
+                id=id,
+                has_profile=id in profiled,
+                predictions=scored.get(id, 0),
+                domain_clips=kept.get(id, 0),
+            )
+            for id in ids
+        ]
+        return FoundSubjectPage(items=items, next_cursor=cursor)
 
     def page(self, domain: str | None, since: float | None, request: PageRequest) -> SubjectPage:
         if request.after is None:

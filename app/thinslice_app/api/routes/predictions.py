@@ -19,7 +19,7 @@ from thinslice_app.api.state import ProcessState
 from thinslice_app.api.uploads import FileField, file_schema, form_schema, is_json, receive_json
 from thinslice_app.api.waiting import DELETION_REPLIES, deleting, wait_until
 from thinslice_app.infra.keys import Scope
-from thinslice_app.infra.names import DomainName, SubjectId, Text
+from thinslice_app.infra.names import DomainName, SearchText, SubjectId, Text
 from thinslice_app.infra.problems import Problem, invalid
 from thinslice_app.jobs import videos
 from thinslice_app.jobs.context import Context
@@ -189,10 +189,13 @@ async def _filter(
     status: Status | None = None,
     created_since: Annotated[datetime | None, Query(description="At or after this time.")] = None,
     created_before: datetime | None = None,
+    search: Annotated[
+        SearchText | None, Query(description="A part of the file name, subject or reference.")
+    ] = None,
 ) -> Filter:
     # Replies round their times to a microsecond.
     since, before = (each and each - 1e-6 for each in map(seconds, (created_since, created_before)))
-    return Filter(subject, reference, None, status, since, before)
+    return Filter(subject, reference, None, status, since, before, search)
 
 
 Only = Annotated[Filter, Depends(_filter)]

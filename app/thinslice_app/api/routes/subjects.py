@@ -13,13 +13,14 @@ from thinslice_app.api.parameters import Ctx, Paging, State, seconds
 from thinslice_app.api.routing import needs, new_router
 from thinslice_app.api.waiting import DELETION_REPLIES, deleting
 from thinslice_app.infra.keys import Scope
-from thinslice_app.infra.names import DomainName, Text
+from thinslice_app.infra.names import DomainName, SearchText, Text
 from thinslice_app.subjects import erasure
 from thinslice_app.subjects.export import COLUMNS, flat
 from thinslice_app.subjects.schemas import (
     ErasurePreview,
     Erasures,
     ErasuresLookup,
+    FoundSubjectPage,
     Lookup,
     LookupResult,
     Subject,
@@ -48,6 +49,16 @@ def list_subjects(
     service: Service, paging: Paging, domain: InDomain = None, updated_since: Since = None
 ) -> SubjectPage:
     return service.page(domain, seconds(updated_since), paging)
+
+
+@router.get("/subjects:search", dependencies=READS)
+def search_subjects(
+    service: Service,
+    paging: Paging,
+    search: Annotated[SearchText | None, Query(description="A part of the id.")] = None,
+) -> FoundSubjectPage:
+    """Everyone of whom anything is stored, also those who have no profile."""
+    return service.search(search, paging)
 
 
 @router.get("/subjects/{id:path}", dependencies=READS, responses=problems(404))
