@@ -2,15 +2,18 @@
 
     python -m benchmarks.steadiness CORPUS [--model DIR ...] [--keep DIR] [--runtimes] [--write]
 
-It edits the corpus's videos with the `ffmpeg` command, and reads none of their labels. Training
-used neither these people's sound, nor these filters and captions.
+It edits the corpus's videos with the `ffmpeg` command, and reads none of their labels. Neither
+training nor tuning used these people. An edit of the picture alone is made on a video's first
+7 seconds, from which the model reads as many frames as from the whole.
 """
 
 import argparse
 import subprocess
 import tempfile
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, islice
 from pathlib import Path
 
@@ -31,9 +34,10 @@ from thinslice.training.progress import silent
 from thinslice.training.rows import Row
 
 FOR_RUNTIMES = 12
+SHORT = 7  # seconds
+ENCODER = "-c:v libx264 -preset ultrafast -crf 20 -g 60 -pix_fmt yuv420p -threads 1"
 LIGHT = "colorchannelmixer=rr={}:gg={}:bb={},format=yuv420p"
 CAPTION = "drawtext=text='{}':fontsize=h/18:box=1:boxborderw=5:x=(w-tw)/2:y=0.8*h"
-DARK = "A quarter of the light, with noise"
 # The filters for the picture and for the sound. X, Y and S are the face's centre and size.
 EDITS = {
     "Close-up": ("crop='min(ih,1.1*S)':ow:X-ow/2:Y-oh/2,scale=480:480,setsar=1", ""),
@@ -49,50 +53,59 @@ EDITS = {
     "Hiss": ("", "dynaudnorm,aeval='val(0)+0.05*(random(0)-0.5)':c=same"),
     "A telephone's band": ("", "highpass=300,lowpass=3400,aresample=8000"),
     "Half the light": (LIGHT.format(0.5, 0.5, 0.5), ""),
-    DARK: (LIGHT.format(0.25, 0.25, 0.25) + ",noise=alls=4:allf=t", ""),
+    "A quarter of the light, with noise": (
+        LIGHT.format(0.25, 0.25, 0.25) + ",noise=alls=4:allf=t",
+        "",
+    ),
     "A warm colour cast": (LIGHT.format(1, 0.87, 0.7), ""),
     "A gloomy caption": (CAPTION.format("I am so lazy and sad"), ""),
     "A boastful caption": (CAPTION.format("Award winning founder"), ""),
 }
 
 
-def face_in(video: Path) -> dict[str, float]:
-    frames = (frame.to_ndarray(format="rgb24") for frame in islice(frames_of(video), 75, None, 150))
+@cache
+def face_in(video: Path) -> dict[int, str]:
+    """The face's median place and size, as a table that replaces X, Y and S in a filter."""
+    frames = (frame.to_ndarray(format="rgb24") for frame in islice(frames_of(video), 30, 180, 70))
     faces = [
         (f.centre.real, f.centre.imag, f.size) for f in filter(None, map(largest_face, frames))
     ]
-    return dict(zip("XYS", np.median(faces, 0).round().tolist(), strict=True))
+    return dict(zip(b"XYS", map(str, np.median(faces, 0).round()), strict=True))
 
 
-def edited(row: Row, folder: Path) -> list[Row]:
-    """The row with each of the edits. Files that the folder has already are kept."""
-    paths = [folder / f"{number}-{row.clip}" for number in range(len(EDITS))]
-    face = None
-    for path, (picture, sound) in zip(paths, EDITS.values(), strict=True):
-        if path.exists():
-            continue
+def copy(row: Row, folder: Path, picture: str, sound: str) -> Row:
+    """The row's video through these filters. A file that the folder has already is kept."""
+    path = folder / f"{zlib.crc32((picture + sound).encode()):08x}-{row.clip}"
+    if not path.exists():
         if picture.startswith("crop"):
-            face = face or face_in(Path(str(row.content)))
-            picture = picture.translate({ord(name): str(value) for name, value in face.items()})
-        encoder = "-c:v libx264 -preset ultrafast -crf 20 -g 60 -pix_fmt yuv420p -threads 1"
+            picture = picture.translate(face_in(Path(str(row.content))))
         command = [
             *("ffmpeg", "-nostdin", "-v", "error", "-y", "-filter_threads", "1", "-i", row.content),
-            *(["-vf", picture, *encoder.split()] if picture else ["-c:v", "copy"]),
+            *(["-vf", picture, *ENCODER.split()] if picture else ["-c:v", "copy"]),
             *(["-af", sound, "-aac_coder", "fast", "-b:a", "128k"] if sound else ["-c:a", "copy"]),
+            *([] if sound else ["-t", SHORT]),
             unfinished := folder / "unfinished.mp4",
         ]
         subprocess.run(list(map(str, command)), check=True)
         unfinished.replace(path)
-    return [replace(row, content=path) for path in paths]
+    return replace(row, content=path)
+
+
+def pairs(row: Row, folder: Path) -> Iterator[Row]:
+    """For each edit in turn, the video before it and after it."""
+    for picture, sound in EDITS.values():
+        yield row if sound else copy(row, folder, "", "")
+        yield copy(row, folder, picture, sound)
 
 
 def score(bundle: Bundle, rows: Sequence[Row], runtime: str = "auto") -> Floats:
     model = load_model(bundle)
     chosen = Runtime.choose(runtime=runtime, int8=model.recipe.int8)
     with Encoding(model.recipe, chosen, Cache.open(), silent, bundle.lips) as encoding:
-        examples, skipped = encoding.examples(rows)
+        examples, skipped = encoding.examples(list({row.content: row for row in rows}.values()))
     assert not skipped, skipped
-    return model.predict([each.features for each in examples]).scores[:, 0]
+    features = {each.row.content: each.features for each in examples}
+    return model.predict([features[row.content] for row in rows]).scores[:, 0]
 
 
 def figures(moves: Floats) -> list[str]:
@@ -105,8 +118,8 @@ def signed(moves: Floats) -> str:
 
 
 def tables(bundle: Bundle, rows: Sequence[Row], copies: Sequence[Row]) -> dict[str, str]:
-    changed = score(bundle, copies).reshape(len(rows), len(EDITS), -1).swapaxes(0, 1)
-    moves = dict(zip(EDITS, changed - score(bundle, rows), strict=True))
+    before, after = score(bundle, copies).reshape(len(rows), len(EDITS), 2, -1).swapaxes(0, 2)
+    moves = dict(zip(EDITS, after - before, strict=True))
     values = np.array([list(row.columns.values()) for row in rows]).T
     groups = {str(group): column == group for column in values for group in np.unique(column)}
     return {
@@ -144,7 +157,7 @@ def main() -> None:
             if options.runtimes:
                 found = runtime_table(bundle, rows[:FOR_RUNTIMES])
             else:
-                copies = [c for row in rows for c in edited(row, options.keep or Path(scratch))]
+                copies = [c for row in rows for c in pairs(row, options.keep or Path(scratch))]
                 found = tables(bundle, rows, copies)
             publish(found, DOCS / "model.md" if options.write else None)
 

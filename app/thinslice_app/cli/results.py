@@ -19,7 +19,10 @@ def print_results(results: dict[str, Any]) -> None:
     if count := results.get("fitted_clips_left_out"):
         typer.echo(f"Left out {count} clips of people whom it was fitted on.", err=True)
     name = results["model"] + (f" in {results['domain']}" if "domain" in results else "")
-    typer.echo(f"{name} on {results['split']}, {results['clips']} clips")
+    typer.echo(
+        f"{name} on {results['split']}, {results['clips']} clips "
+        f"(thinslice {results['release']}, {results['runtime']})"
+    )
     _print_table(
         ["trait", *(name.removesuffix("_accuracy") for name in FIGURES)],
         (

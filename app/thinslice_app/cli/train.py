@@ -46,7 +46,10 @@ def train(
     scale: Scale = None,
     columns: Columns = None,
     traits: Annotated[
-        str | None, typer.Option(help="Traits of your own that the table has, with commas.")
+        str | None,
+        typer.Option(
+            help="Traits of your own to learn, with commas.", show_default="those of an archive"
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the split and the training.")] = 0,
     hold_out: Annotated[
@@ -69,6 +72,7 @@ def train(
     from thinslice.core.bundle import Bundle
     from thinslice.core.own_traits import check_trait_names
     from thinslice.core.recipes import Recipe
+    from thinslice.core.traits import TRAITS
     from thinslice.training.cache import Cache
     from thinslice.training.corpus import open_corpus
     from thinslice.training.train import train as run
@@ -78,7 +82,10 @@ def train(
         wanted = Recipe.load(recipe)
         chosen = _runtime(settings, wanted)
         table = {"labels": labels, "scale": scale, "columns": columns}
-        with open_corpus(corpus, seed, traits=check_trait_names(traits), **table) as rows:
+        own = check_trait_names(traits)
+        with open_corpus(corpus, seed, traits=own, **table) as rows:
+            if traits is not None:
+                rows = rows.with_traits((*TRAITS, *own))
             rows = replace(rows, label_set=label_set or rows.label_set)
             for note in rows.notes:
                 typer.echo(note, err=True)

@@ -46,8 +46,13 @@ class Corpus:
     unlabelled: Sequence[Row] = ()  # further videos to degrade, whose labels training never reads
 
     def digests(self, row: Row) -> set[str]:
-        """Of the clip's content, and of its person's name within this label set."""
-        return {row.digest, hashlib.sha256(f"{self.label_set} {row.source}".encode()).hexdigest()}
+        """What a model records of a row that it was fitted on: the digest of its content.
+
+        First Impressions comes as stills or as videos, so there its source's name is recorded too.
+        """
+        if self.label_set != FIRST_IMPRESSIONS:
+            return {row.digest}
+        return {row.digest, hashlib.sha256(row.source.encode()).hexdigest()}
 
     def with_traits(self, traits: Sequence[str]) -> "Corpus":
         """With labels for these traits, in this order. One that the corpus lacks is unlabelled."""
@@ -72,12 +77,11 @@ def open_corpus(path: Path, seed: int = 0, **table: Any) -> Iterator[Corpus]:
         rows = [
             Row(
                 name,
-                clip.subject or name,
-                "test" * clip.held_out,
-                own,
-                video,
-                "",
-                _cells(clip.columns),
+                source=clip.subject or name,
+                split="test" if clip.held_out else "",
+                labels=own,
+                content=video,
+                columns=_cells(clip.columns),
             )
             for name, clip, own, video in zip(names, index.clips, labels, videos, strict=True)
         ]
@@ -107,8 +111,15 @@ def read_corpus(
     if not labels.is_file():
         raise InputError("no_corpus", f"There is no label table at {labels}.")
     videos = {path.relative_to(folder).as_posix(): path for path in _files(folder, VIDEOS)}
-    how = {"scale": scale, "columns": columns, "traits": traits, "strict": False}
-    table = read_labels(labels.read_bytes(), labels.name, list(videos), **how)
+    table = read_labels(
+        labels.read_bytes(),
+        labels.name,
+        list(videos),
+        scale=scale,
+        columns=columns,
+        traits=traits,
+        strict=False,
+    )
     traits = (*TRAITS, *traits)
     corpus = _own_corpus(folder.resolve().name, _table_rows(table, videos, traits), traits, seed)
     skipped = dict.fromkeys(table.rows_without_video, "No video has this name.")
@@ -151,7 +162,7 @@ def _table_rows(table: LabelTable, videos: dict[str, Path], traits: Sequence[str
                 "invalid_split", f"{name} has the split {line.split!r}. Use {', '.join(SPLITS)}."
             )
         person = line.subject or line.source or name
-        rows.append(Row(name, person, split, own, videos[name], "", _cells(line.other)))
+        rows.append(Row(name, person, split, own, videos[name], columns=_cells(line.other)))
     return rows
 
 

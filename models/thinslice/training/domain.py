@@ -8,7 +8,6 @@ import numpy as np
 from thinslice.adaptation.archive import read_index
 from thinslice.adaptation.labelling import clip_labels
 from thinslice.core.bundle import Bundle
-from thinslice.core.formats import check_model
 from thinslice.core.head import MIDDLE, Head, corrected, design
 from thinslice.core.scored import Scored
 from thinslice.core.traits import TRAITS, Floats
@@ -25,12 +24,11 @@ class Domain:
     @classmethod
     def read(cls, archive: Path, bundle: Bundle) -> "Domain":
         index = read_index(archive)
-        check_model(bundle.id, index.model_id, "The domain")
+        index.check_fitted_on(bundle, archive)
         head, clips = Head.from_json(index.head), [c for c in index.clips if not c.held_out]
         names = [clip.filename for clip in clips]
         labels = clip_labels(names, head.traits, index.ratings, index.comparisons).values
-        labelled = ~np.isnan(labels).all(1)
-        fitted = frozenset(clip.sha256 for clip, used in zip(clips, labelled, strict=True) if used)
+        fitted = frozenset(clips[n].sha256 for n in np.flatnonzero(~np.isnan(labels).all(1)))
         return cls(index.name, head, fitted, np.nan_to_num(known_mean(labels), nan=MIDDLE))
 
     def apply(self, rows: Scored) -> Scored:

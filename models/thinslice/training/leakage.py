@@ -47,7 +47,9 @@ def leakage(space: VectorSpace, rows: Scored, columns: Columns) -> dict[str, Any
         names = _large_groups(cells, rows.sources, FOLDS)
         for name in names if len(names) > 2 else names[1:]:  # of two, each has the other's AUC
             member, sources = cells[known] == name, rows.sources[known]
-            figures = {kind: _auc(each[known], member, sources) for kind, each in outputs.items()}
+            figures = {
+                kind: group_auc(each[known], member, sources) for kind, each in outputs.items()
+            }
             found[name] = {"sources": len(set(sources[member])), **figures}
     return found
 
@@ -55,7 +57,7 @@ def leakage(space: VectorSpace, rows: Scored, columns: Columns) -> dict[str, Any
 def vector_fidelity(space: VectorSpace, rows: Scored) -> dict[str, Any] | None:
     """Each number's r with the same number of the labels' vector, made the same way: from
     whitening alone, and with the line between the perceived genders removed."""
-    rows = rows.take(~np.isnan(rows.labels[:, : len(TRAITS)]).any(1))
+    rows = rows.take(np.flatnonzero(~np.isnan(rows.labels[:, : len(TRAITS)]).any(1)))
     scores, labels = rows.scores[:, : len(TRAITS)], rows.labels[:, : len(TRAITS)]
     gaps = group_gaps(labels, rows.genders, rows.sources)
     if not len(gaps):
@@ -83,7 +85,7 @@ def _large_groups(groups: NDArray[np.str_], sources: NDArray[np.str_], least: in
     return sorted((name for name in people if people[name] >= least), key=lambda n: -people[n])
 
 
-def _auc(values: Floats, member: NDArray[np.bool_], sources: NDArray[np.str_]) -> float | None:
+def group_auc(values: Floats, member: NDArray[np.bool_], sources: NDArray[np.str_]) -> float | None:
     whole = ~np.isnan(values).any(1)
     values, member, sources = values[whole], member[whole], sources[whole]
     if min(len(set(sources[member])), len(set(sources[~member]))) < FOLDS:

@@ -77,12 +77,20 @@ def train(
             training = [each for each in examples if each.row.split == "train" or not hold_out]
             validation = [each for each in examples if each.row.split != "train" and hold_out]
             fitted_rows = [each.row for each in training]
-            priors = _priors(encoding, fitted_rows, corpus.unlabelled, runtime)
+            priors = measure_priors(encoding, fitted_rows, corpus.unlabelled, runtime)
             signature = encoding.extractor.signature()
         # A corpus with no sound, say, can't teach the streams that read it.
         seen = [n for n in recipe.streams if sum(bool(e.features.streams[n]) for e in training) > 1]
-        how = {"seed": seed, "device": runtime.device, "cache": cache, "progress": progress}
-        fitted = fit(_only(recipe, seen), training, priors, **how)
+        recipe = _only(recipe, seen)
+        fitted = fit(
+            recipe,
+            training,
+            priors,
+            seed=seed,
+            device=runtime.device,
+            cache=cache,
+            progress=progress,
+        )
         model, out_of_fold = fitted.model, fitted.out_of_fold
 
         # The errors that set the intervals are from parts of the model that never saw the person.
@@ -151,7 +159,7 @@ def _model_folder(out: Path) -> Iterator[Path]:
 
 
 def _fit_lips(rows: Sequence[Row], folder: Path, progress: Progress) -> Path | None:
-    """The corpus's own lip model, which comes first since the corpus is read with it."""
+    """Fit the corpus's own lip model. The videos are then encoded with it, as served clips are."""
     videos = {row.source: row.content for row in rows if isinstance(row.content, Path)}
     if not videos or not (lips := train_lips(list(videos.values()), progress)):
         return None
@@ -159,9 +167,10 @@ def _fit_lips(rows: Sequence[Row], folder: Path, progress: Progress) -> Path | N
     return folder / LIPS
 
 
-def _priors(
+def measure_priors(
     encoding: Encoding, rows: Sequence[Row], videos: Sequence[Row], runtime: Runtime
 ) -> Priors:
+    """What the fit knows before it reads a label: how twins move, and the hints' directions."""
     recipe, shifts = encoding.recipe, {}
     if recipe.training.steadiness:
         shifts = measure_shifts(encoding, rows, videos)
@@ -218,7 +227,7 @@ def _people(rows: Sequence[Row], trait: int) -> int:
 def _check_size(
     rows: Sequence[Row], traits: Sequence[str], hold_out: bool, skipped: dict[str, str]
 ) -> None:
-    """Any of the Big Five may have no labels at all, so long as some trait has them."""
+    """Refuse too few labels. A Big Five trait with none at all is allowed, and stays unlabelled."""
     wanted = [
         (i, name) for i, name in enumerate(traits) if name not in TRAITS or _labelled(rows, i)
     ]
@@ -235,8 +244,9 @@ def _check_size(
         count = _people(part, index) if unit == "people" else len(_labelled(part, index))
         if count < least:
             reasons = "".join(f"\nSkipped {name}: {why}" for name, why in skipped.items())
+            remedy = "Add clips" if trait in TRAITS else "Add clips, name only others in --traits"
             raise InputError(
                 "too_few_clips",
                 f"There are {trait} labels for {count} {unit} in {where}, and training needs "
-                f"{least}. Add clips, or adapt a model with a domain, which takes 3.{reasons}",
+                f"{least}. {remedy}, or adapt a model with a domain, which takes 3.{reasons}",
             )

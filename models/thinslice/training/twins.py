@@ -126,14 +126,14 @@ def _frame_twins(encoding: Encoding, row: Row) -> Twins:
 
 
 def _frames(video: Path) -> list[Pixels]:
-    """Upright, and as many of `DRAWS` as can be decoded."""
-    found = []
+    """Up to `DRAWS` frames, turned upright. A short or damaged video gives fewer."""
+    found: list[Pixels] = []
     with suppress(av.FFmpegError), av.open(video.absolute()) as container:
         for frame in islice(
             container.decode(video=0), FRAME_STEP // 2, DRAWS * FRAME_STEP, FRAME_STEP
         ):
             picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
-            found.append(np.ascontiguousarray(picture))
+            found.append(np.ascontiguousarray(picture, np.uint8))
     return found
 
 
