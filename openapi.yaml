@@ -2447,7 +2447,7 @@ paths:
                   title: Columns
                   type: string
                 ratings_scale:
-                  description: The range of `ratings`, where it is not that of the table.
+                  description: The range of `ratings`. Else the table's or the domain's, or 0-1.
                   title: Ratings Scale
                   maxLength: 200
                   minLength: 1
@@ -3153,7 +3153,7 @@ paths:
                   title: Columns
                   type: string
                 ratings_scale:
-                  description: The range of `ratings`, where it is not that of the table.
+                  description: The range of `ratings`. Else the table's or the domain's, or 0-1.
                   title: Ratings Scale
                   maxLength: 200
                   minLength: 1
@@ -3695,7 +3695,7 @@ paths:
                   minLength: 1
                   pattern: ^[^\x00-\x1f\x7f]+$
                   title: Ratings Scale
-                  description: The range of `ratings`, where it is not that of the table.
+                  description: The range of `ratings`. Else the table's or the domain's, or 0-1.
                 traits:
                   items:
                     type: string
@@ -3708,8 +3708,6 @@ paths:
                 filenames:
                   items:
                     type: string
-                    maxLength: 255
-                    pattern: ^[^\x00-\x1f\x7f]+$
                   type: array
                   title: Filenames
                   description: 'Of the videos to be sent: repeated, or one on each line.'
@@ -6268,7 +6266,7 @@ components:
             type: string
           type: array
           title: Clips
-          description: Their file names. None if it only learnt from them.
+          description: Their file names. Empty if it only learnt from them.
         versions:
           items:
             type: integer
@@ -7151,6 +7149,7 @@ components:
             agreeableness: 0.67
             neuroticism: 0.25
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         - filename: ben.mp4
@@ -7162,6 +7161,7 @@ components:
             agreeableness: 0.58
             neuroticism: 0.42
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         - filename: chen.mp4
@@ -7173,6 +7173,7 @@ components:
             agreeableness: 0.75
             neuroticism: 0.33
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         used_by: []
@@ -7355,6 +7356,10 @@ components:
           type: integer
           title: Raters
           description: How many gave it a label.
+        comparisons:
+          type: integer
+          title: Comparisons
+          description: How many it is in.
         split:
           anyOf:
           - type: string
@@ -7374,6 +7379,7 @@ components:
       - subject
       - labels
       - raters
+      - comparisons
       - split
       - set_aside
       title: DomainVideo
@@ -7662,6 +7668,7 @@ components:
             agreeableness: 0.67
             neuroticism: 0.25
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         - filename: ben.mp4
@@ -7673,6 +7680,7 @@ components:
             agreeableness: 0.58
             neuroticism: 0.42
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         - filename: chen.mp4
@@ -7684,6 +7692,7 @@ components:
             agreeableness: 0.75
             neuroticism: 0.33
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         used_by: []
@@ -7898,15 +7907,35 @@ components:
         code:
           anyOf:
           - type: string
+            enum:
+            - which_trait
+            - which_direction
+            - which_column
+            - which_video
+            - which_person
+            - which_rows
+            - which_scale
+            - outside_scale
+            - invalid_value
+            - unknown_video
+            - no_row
+            - duplicate
+            - unreadable
           - type: 'null'
           title: Code
           description: The kind of fault in labels.
+        question:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Question
+          description: The message without its `answers`.
         answers:
           items:
             $ref: '#/components/schemas/Answer'
           type: array
           title: Answers
-          description: 'If it is a question: what to send again, for each answer.'
+          description: 'If it is a question: what to send for each, the likeliest first.'
           default: []
       type: object
       required:
@@ -8130,9 +8159,10 @@ components:
           description: How the table was read, if one was sent.
         problems:
           items:
-            $ref: '#/components/schemas/LabelProblem'
+            $ref: '#/components/schemas/Fault'
           type: array
           title: Problems
+          description: The `errors` that an edit would get.
           default: []
         videos:
           items:
@@ -8247,6 +8277,7 @@ components:
             agreeableness: 0.67
             neuroticism: 0.25
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         - filename: ben.mp4
@@ -8258,6 +8289,7 @@ components:
             agreeableness: 0.58
             neuroticism: 0.42
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         - filename: chen.mp4
@@ -8269,6 +8301,7 @@ components:
             agreeableness: 0.75
             neuroticism: 0.33
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
         agreement: null
@@ -9308,7 +9341,7 @@ components:
             domain_changed: '412: The domain has changed since its `etag` was read.'
             domain_exists: '409: A domain has this name already.'
             domain_not_ready: '409: The domain has no version to score with.'
-            duplicate_video: '422: Two videos have the same name or the same content.'
+            duplicate_video: '422: Two videos have the same name.'
             empty_file: '422: The file has no bytes.'
             file_too_large: '413: A file has more bytes than the limit.'
             foreign_host: '403: With no API key, the service answers only as localhost.'
@@ -9321,7 +9354,7 @@ components:
             invalid_labels: '422: The labels can''t be used. See `errors`.'
             invalid_method: '422: The method is unknown, or needs labels that the clips lack.'
             invalid_request: '422: A parameter or field is unknown, missing or wrong. See `errors`.'
-            invalid_scale: '422: `scale` names no scale.'
+            invalid_scale: '422: `scale` names no scale, or is needed. See `errors`.'
             invalid_traits: '422: A name in `traits` can''t be used, or there are too many.'
             job_finished: '409: The job can''t be canceled, as it has ended.'
             labels_too_large: '413: The label table unpacks to more than the limit.'
@@ -9785,6 +9818,10 @@ components:
           type: integer
           title: Raters
           description: How many gave it a label.
+        comparisons:
+          type: integer
+          title: Comparisons
+          description: How many it is in.
         split:
           anyOf:
           - type: string
@@ -9820,6 +9857,7 @@ components:
       - subject
       - labels
       - raters
+      - comparisons
       - split
       - set_aside
       - base_scores
@@ -10900,6 +10938,7 @@ components:
             agreeableness: 0.67
             neuroticism: 0.25
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
           base_scores:
@@ -10924,6 +10963,7 @@ components:
             agreeableness: 0.58
             neuroticism: 0.42
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
           base_scores:
@@ -10948,6 +10988,7 @@ components:
             agreeableness: 0.75
             neuroticism: 0.33
           raters: 3
+          comparisons: 0
           split: null
           set_aside: null
           base_scores:

@@ -21,7 +21,7 @@ class AffectedDomain(WireModel):
 
     name: str
     clips: list[str]
-    """Their file names. None if it only learnt from them."""
+    """Their file names. Empty if it only learnt from them."""
 
     versions: list[int]
     """These are removed, and the active one is refitted."""
@@ -262,8 +262,11 @@ class Fault(WireModel):
     code: str | None = None
     """The kind of fault in labels."""
 
+    question: str | None = None
+    """The message without its `answers`."""
+
     answers: list[Answer] = Field(default=[], validate_default=True)
-    """If it is a question: what to send again, for each answer."""
+    """If it is a question: what to send for each, the likeliest first."""
 
 
 class FoundSubject(WireModel):
@@ -874,6 +877,9 @@ class DomainVideo(WireModel):
     raters: int
     """How many gave it a label."""
 
+    comparisons: int
+    """How many it is in."""
+
     split: str | None
     """`test` if it is held out of the fit."""
 
@@ -959,7 +965,9 @@ class LabelPreview(WireModel):
     table: TableLayout | None
     """How the table was read, if one was sent."""
 
-    problems: list[LabelProblem] = Field(default=[], validate_default=True)
+    problems: list[Fault] = Field(default=[], validate_default=True)
+    """The `errors` that an edit would get."""
+
     videos: list[DomainVideo] = Field(default=[], validate_default=True)
     """As an edit would store them."""
 
@@ -1027,6 +1035,9 @@ class ScoredVideo(WireModel):
 
     raters: int
     """How many gave it a label."""
+
+    comparisons: int
+    """How many it is in."""
 
     split: str | None
     """`test` if it is held out of the fit."""

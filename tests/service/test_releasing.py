@@ -1,6 +1,7 @@
 """Versions own their clips and labels, and go live only when they should."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -114,6 +115,7 @@ def test_two_editors_keep_each_others_cells_and_if_match_stops_a_stale_one(serve
         server.http.delete(f"/v1/domains/{name}/clips/p1.mp4", headers=stale),
         server.http.delete(f"/v1/domains/{name}", headers=stale),
         server.activate(name, 1, headers=stale),
+        server.post_domain(name, labels=cell("removed", "openness", 1), headers=stale, add=True),
     ):
         assert code_of(response) == (412, "domain_changed")
     labels = labels_in(server.fit(name, labels=second, add=True))["p0.mp4"]
@@ -165,6 +167,24 @@ def test_raters_held_out_rows_and_unlabelled_clips(server):
     assert second["report"]["agreement"]["traits"]["openness"]["clips"] == 9  # no `test` row
     assert max(second["videos"], key=lambda video: video["error"] or 0)["filename"] == "p3.mp4"
     assert [(v["raters"], v["split"]) for v in second["videos"][11:13]] == [(3, "test"), (0, None)]
+
+
+def test_the_ratings_of_held_out_clips_change_no_score_or_interval(server):
+    videos, form = shots(range(12))["videos"], rated(range(12), held_out=(9, 10, 11))
+    quarrel = re.sub(rb"(p1[01],ann),[\d.]+,[\d.]+", rb"\1,1,5", form["labels"])
+    scored = []
+    for labels in (form["labels"], quarrel):
+        server.fit(name := unique(), videos=videos, **form | {"labels": labels})
+        scored.append(server.predict(clip(300), domain=name)["traits"])
+    assert quarrel != form["labels"]
+    assert scored[0] == scored[1]
+
+
+def test_one_wrong_cell_among_five_clips_is_listed_first_and_named(server):
+    server.fit(name := unique(), **shots(range(5)))
+    domain = server.fit(name, labels=cell("p2", "openness", 0.05), add=True)
+    worst = domain["versions"][1]["report"]["clip_errors"][0]
+    assert (worst["name"], worst["worst_trait"], worst["suspect"]) == ("p2.mp4", "openness", True)
 
 
 def test_a_preview_says_how_a_table_is_read_and_what_is_wrong(server, name):

@@ -37,6 +37,12 @@ def openness(reply):
     return {v["filename"]: v["labels"] and v["labels"]["openness"] for v in reply["videos"]}
 
 
+def without_nulls(items):
+    return json.loads(
+        json.dumps(items), object_hook=lambda d: {k: v for k, v in d.items() if v is not None}
+    )
+
+
 def preview(server, labels=None, **fields):
     parts = [(field, (None, value)) for field, value in fields.items()]
     parts += [("labels", ("labels.csv", labels))] if labels else []
@@ -102,6 +108,8 @@ def test_each_bad_rating_is_named_and_nothing_is_stored(server, name):
     for fields in (
         {"ratings": "[{"},
         {"ratings": '[{"clip": "p0.mp4", "trait": "openness", "value": NaN}]'},
+        {"ratings": ratings(("p0.mp4", "openness", 3, "\ud800"))},
+        {"subjects": '{"\\ud800": 5}'},
         {"subjects": '{"p9.mp4": "ann"}'},
         {"subjects": '{"p0.mp4": ".."}'},
         {"comparisons": '[{"left": "p0.mp4", "right": "p0.mp4", "trait": "openness"}]'},
@@ -131,6 +139,49 @@ def test_fractions_sent_to_a_domain_that_remembers_percentages_are_asked_about(s
     assert {answer["scale"] for answer in question["answers"]} >= {"0-1", "0-100"}
     typed = server.post_domain(name, ratings=ratings(("p0.mp4", "openness", 0.7)), add=True)
     assert typed.json()["errors"][0]["code"] == "which_scale"
+
+
+def test_a_trait_that_came_on_another_scale_is_not_read_on_the_remembered_one(server):
+    server.fit(name := unique(), videos=shots(range(3))["videos"], labels=TABLE, scale="1-5")
+    added = {"labels": b"video,smug\np0,2\np1,7\np2,4\n", "scale": "1-7", "traits": "smug"}
+    assert server.fit(name, add=True, **added)["scale"] == "1-7"
+    for form in {"labels": b"video,openness\np0,4\n"}, {"ratings": ratings(("p0.mp4", "smug", 1))}:
+        [question] = server.post_domain(name, add=True, **form).json()["errors"]
+        assert (question["code"], question["field"]) == ("which_scale", *form)
+        assert [question] == without_nulls(preview(server, domain=name, **form)["problems"])
+    typed = preview(server, domain=name, ratings=ratings(("p0.mp4", "openness", 4)))
+    assert openness(typed) == {"p0.mp4": 0.75}
+    assert preview(server, b"video,smug\np0,4\n", domain=name)["videos"][0]["labels"]["smug"] == 0.5
+
+
+def test_questions_about_either_of_two_tables_are_answered_in_columns(server, name):
+    pairs = "left,right,trait,winner,user_id\np0,p1,openness,p1,ann\np1,p2,openness,p2,ben\n"
+    form = {"labels": b"video,Q1\np3,4\n", "comparisons": pairs, "activate": "false"}
+    columns, asked = {"Q1": "openness"}, []
+    while (
+        errors := server.post_domain(name, add=True, columns=json.dumps(columns), **form)
+        .json()
+        .get("errors")
+    ):
+        asked.append(errors[0]["field"])
+        assert errors[0]["question"] and len(asked) < 3
+        columns |= errors[0]["answers"][0]["columns"]
+    stored = server.get(f"/v1/domains/{name}/versions/{server.settled(name)['newest_version']}")
+    assert (asked, list(openness(stored).values())) == (["comparisons"], [0.25, 0.5, 0.75, 0.75])
+    assert [video["comparisons"] for video in stored["videos"]] == [1, 2, 1, 0]
+    mistyped = server.post_domain(
+        name, add=True, columns=json.dumps(columns | {"Q9": "rater"}), **form
+    )
+    assert code_of(mistyped) == (422, "invalid_columns")
+
+
+def test_a_canceled_edit_takes_back_the_traits_that_no_later_one_uses(server, gate):
+    server.fit(name := unique(), **shots(range(3)))
+    first = server.start_fit(name, add=True, traits="smug,calm", **shots([3], gate=str(gate)))
+    second = server.start_fit(name, add=True, ratings=ratings(("p0.mp4", "Calm", 0.5)))
+    server.http.post(f"/v1/jobs/{first}/cancel").raise_for_status()
+    assert server.ended(second)["status"] == "succeeded"
+    assert server.get(f"/v1/domains/{name}")["traits"] == ["calm"]
 
 
 def test_a_clip_of_a_canceled_first_request_can_be_left_out_of_the_next(server, gate):

@@ -25,7 +25,7 @@ def _traits(*values: float) -> dict[str, float]:
 
 VIDEOS = [
     {"filename": f"{name}.mp4", "subject": name, "labels": labels, "raters": 3}
-    | {"split": None, "set_aside": None}
+    | {"comparisons": 0, "split": None, "set_aside": None}
     for name, labels in (
         ("anna", _traits(0.75, 0.5, 0.83, 0.67, 0.25)),
         ("ben", _traits(0.67, 0.58, 0.5, 0.58, 0.42)),

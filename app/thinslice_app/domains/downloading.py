@@ -5,17 +5,18 @@ from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import deletions, downloads
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.runner import Attempt
-from thinslice_app.store import clips, domains
+from thinslice_app.store import clips, domains, fits, snapshots
 from thinslice_app.store.clips import ClipRow, ReadingRow
 from thinslice_app.store.jobs import Lane
 
 
 def download_clips(attempt: Attempt) -> None:
-    """Copy all that can be reached, and then wait for the rest."""
+    """Copy those of the job's clips that can be reached, and then wait for the rest."""
     db, away = attempt.ctx.db, None
     with db.read() as conn:
-        held = clips.of_domain(conn, str(attempt.job.domain_id))
-    for clip in (each for each in held if each.source):
+        fit = fits.find(conn, attempt.job.id)
+        own = clips.these(conn, snapshots.get(conn, fit.snapshot_id if fit else None).clip_ids)
+    for clip in (each for each in own if each.source):
         try:
             _download(attempt, clip)
         except downloads.SourceAway as error:

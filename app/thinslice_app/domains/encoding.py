@@ -20,8 +20,8 @@ TURN_SECONDS = 10.0  # a long job then lets the next in the queue have a turn
 def encode(reader: Reader, attempt: Attempt, inputs: FitInputs, *, retry_refused: bool) -> None:
     """Store the features of each clip, and each source's clip, that this model has not read.
 
-    With `retry_refused`, it also reads the domain's videos that it has refused for earlier jobs,
-    since a limit may have been raised.
+    A video that this model refused is still kept if another model accepted it. With
+    `retry_refused` it is read again, since a limit may have been raised.
     """
     db, job, model_id = attempt.ctx.db, attempt.job, reader.loaded.bundle.id
     own = inputs.snapshot.clip_ids

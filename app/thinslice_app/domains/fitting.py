@@ -44,7 +44,7 @@ def fit_domain(reader: Reader, attempt: Attempt) -> None:
     except InputError as error:
         outcome = refusal(error)
 
-    # Whatever changes this job's own snapshot also takes the job from this attempt.
+    # A write that changes this job's snapshot also queues the job again, so `finish` then raises.
     with ctx.db.write() as conn:
         domains.lock(conn)
         domain, fit = _in_turn(conn, attempt, model_id)
@@ -83,21 +83,21 @@ def _repeated(
     set_aside: Collection[str],
 ) -> VersionRow | None:
     """The active or the newest version, if it was fitted on the same inputs."""
-    given = _usable(inputs.snapshot, set_aside)
+    given = _comparable(inputs.snapshot, set_aside)
     for snapshot_id in dict.fromkeys((domain.base_id, domain.newest_id)):
         version = versions.find(conn, domain.id, versions.fitted(conn, snapshot_id).get(model_id))
         if (
             version
             and version.borrowed == inputs.borrowed
             and {each["name"] for each in version.report["clips"]["set_aside"]} == set(set_aside)
-            and _usable(snapshots.get(conn, snapshot_id), set_aside) == given
+            and _comparable(snapshots.get(conn, snapshot_id), set_aside) == given
         ):
             return version
     return None
 
 
-def _usable(snapshot: Snapshot, set_aside: Collection[str]) -> Snapshot:
-    """Without the ids of clips that were set aside, as such a file gets a new one each time."""
+def _comparable(snapshot: Snapshot, set_aside: Collection[str]) -> Snapshot:
+    """Blank the ids of clips that were set aside, as such a file gets a new one when resent."""
     blank = {
         n: c.model_copy(update={"id": ""}) for n, c in snapshot.clips.items() if n in set_aside
     }

@@ -35,7 +35,8 @@ def _line_up_edits(ctx: Context, conn: Connection, domain: DomainRow) -> DomainR
     requests = [fit for fit in fits.of_domains(conn, domain.id) if fit.requested]
     base_id = domain.base_id
     for fit in requests:
-        # With nothing released, the clips of a failed request stay, and so do the very first.
+        # The first request's clips stay however it ends, for the next request to build on. So do a
+        # failed request's, until a version has been activated.
         if base_id is None or (fit.status == Status.FAILED and not domain.released):
             base_id = fit.snapshot_id
     fits.delete(conn, [fit.job_id for fit in requests if fit.has_ended])

@@ -4,9 +4,9 @@ import time
 from collections.abc import Collection, Sequence
 
 from thinslice.adaptation import MIN_CLIPS
-from thinslice_app.domains.editing import require_match
 from thinslice_app.domains.reconcile import drop_unused_snapshots, reconcile, restart
 from thinslice_app.domains.schemas import AffectedDomain
+from thinslice_app.domains.versions import require_match
 from thinslice_app.feed import record
 from thinslice_app.infra.ids import age
 from thinslice_app.infra.problems import Problem
@@ -77,7 +77,10 @@ def _withdraw(conn: Connection, clip_ids: Collection[str]) -> set[str]:
 
 
 def _forget(ctx: Context, conn: Connection, domain: DomainRow, clip_ids: set[str]) -> list[JobRow]:
-    """Take the clips out of a domain's snapshots and jobs. One that has a version holds none."""
+    """Take the clips out of a domain's snapshots and jobs.
+
+    Every version that held them is gone by now, so a snapshot that has a version needs no change.
+    """
     drop_unused_snapshots(conn, domain)
     for snapshot_id in snapshots.ids(conn, domain.id) - versions.snapshot_ids(conn, domain.id):
         snapshots.erase_clips(conn, snapshot_id, clip_ids)
@@ -162,10 +165,10 @@ def _unheld_clips(conn: Connection) -> set[str]:
 
 
 def sweep(ctx: Context) -> None:
-    """Finish what a lost worker left, and delete the clips that only an ended job had."""
+    """Finish what a lost worker left, and delete the clips and rows that nothing needs."""
     with ctx.db.read() as conn:
         half_deleted = domains.awaiting_purge(conn)
-        is_due = fits.ended_requests(conn) or _unheld_clips(conn)
+        is_due = fits.ended_requests(conn) or _unheld_clips(conn) or domains.unreferenced(conn)
     for domain_id, name in half_deleted.items():
         _purge(ctx, domain_id, name)
     if is_due:
@@ -173,6 +176,8 @@ def sweep(ctx: Context) -> None:
             domains.lock(conn)
             for domain_id in {fit.domain_id for fit in fits.ended_requests(conn)}:
                 reconcile(ctx, conn, domain_id)
+            for domain_id in domains.unreferenced(conn):
+                domains.purge(conn, domain_id)
             if unheld := _unheld_clips(conn):
                 clips.delete(conn, unheld)
                 deletions.start(ctx, conn, unheld)

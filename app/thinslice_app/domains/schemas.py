@@ -8,20 +8,17 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from thinslice.adaptation import METHODS, Report, SuggestedPair
 from thinslice.core.agreement import Agreement
-from thinslice.labels import LabelProblem, TableLayout
-from thinslice_app.infra.names import NO_CONTROLS, DomainName, Text
+from thinslice.labels import TableLayout
+from thinslice_app.infra.names import DomainName, Text
 from thinslice_app.infra.paging import Page
+from thinslice_app.infra.problems import Fault
 from thinslice_app.infra.sources import Address
 from thinslice_app.jobs.schemas import Job
 from thinslice_app.store.jobs import Reason
 
 VersionNumber = Annotated[int, Field(ge=1, le=1_000_000_000)]
 # Uploads' names are kept in Unicode's composed form.
-FileName = Annotated[
-    str,
-    Field(max_length=255, pattern=NO_CONTROLS),
-    AfterValidator(partial(unicodedata.normalize, "NFC")),
-]
+FileName = Annotated[str, AfterValidator(partial(unicodedata.normalize, "NFC"))]
 
 
 def _listed(value: Any) -> Any:
@@ -60,7 +57,8 @@ class LabelFields(BaseModel):
         default=None, description='JSON that maps headings to ours, as `{"Q1_1": "openness"}`.'
     )
     ratings_scale: Text | None = Field(
-        default=None, description="The range of `ratings`, where it is not that of the table."
+        default=None,
+        description="The range of `ratings`. Else the table's or the domain's, or 0-1.",
     )
     traits: Annotated[list[Text], _split(",")] | None = Field(
         default=None, description="Traits of your own, beside the Big Five: with commas."
@@ -75,7 +73,7 @@ class BaseFields(BaseModel):
     base_version: VersionNumber | None = Field(
         default=None, description="The version to build on. Else the active one."
     )
-    remove: Annotated[list[str], BeforeValidator(_listed)] | None = Field(
+    remove: Annotated[list[FileName], BeforeValidator(_listed)] | None = Field(
         default=None, description="The file name of a clip to leave out. It may be repeated."
     )
 
@@ -130,6 +128,7 @@ class DomainVideo(BaseModel):
     subject: str | None
     labels: TraitValues | None = Field(description="The raters' means, from 0 to 1.")
     raters: int = Field(description="How many gave it a label.")
+    comparisons: int = Field(description="How many it is in.")
     split: Literal["test"] | None = Field(description="`test` if it is held out of the fit.")
     set_aside: str | None = Field(description="Why it couldn't be used, if it couldn't.")
 
@@ -151,7 +150,7 @@ class Version(BaseModel):
     report: Report
 
 
-class Inputs(BaseModel):
+class Contents(BaseModel):
     clips: int
     labelled: int = Field(description="Clips with a rating or a comparison, but for `test` ones.")
     comparisons: int
@@ -161,7 +160,7 @@ class Inputs(BaseModel):
     method: str
 
 
-class VersionDetail(Inputs, Version):
+class VersionDetail(Contents, Version):
     """A version with the clips and labels that it was fitted on."""
 
     videos: list[ScoredVideo]
@@ -179,7 +178,7 @@ class DomainState(StrEnum):
     FAILED = "failed"
 
 
-class DomainSummary(Inputs):
+class DomainSummary(Contents):
     """Its clips, traits, scale, sources and method are those that the next edit builds on."""
 
     name: str
@@ -233,7 +232,7 @@ class LabelPreview(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     table: TableLayout | None = Field(description="How the table was read, if one was sent.")
-    problems: list[LabelProblem] = []
+    problems: list[Fault] = Field(default=[], description="The `errors` that an edit would get.")
     videos: list[DomainVideo] = Field(default=[], description="As an edit would store them.")
     agreement: Agreement | None = None
     targets: list[str] = Field(description="The values that `columns` may give a heading.")
@@ -243,7 +242,7 @@ class AffectedDomain(BaseModel):
     """What an erasure takes from one domain."""
 
     name: str
-    clips: list[str] = Field(description="Their file names. None if it only learnt from them.")
+    clips: list[str] = Field(description="Their file names. Empty if it only learnt from them.")
     versions: list[int] = Field(description="These are removed, and the active one is refitted.")
     stops: bool = Field(description="Whether too few clips are left, so that it stops answering.")
 

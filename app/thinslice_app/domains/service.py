@@ -2,8 +2,8 @@
 
 from thinslice.adaptation import SuggestedPair
 from thinslice.core.agreement import measure_agreement
-from thinslice.labels import COLUMN_TARGETS, LabelError, TableLayout
-from thinslice_app.domains import editing, publishing, views
+from thinslice.labels import COLUMN_TARGETS
+from thinslice_app.domains import publishing, views
 from thinslice_app.domains.labels import Labels
 from thinslice_app.domains.reconcile import reconcile
 from thinslice_app.domains.schemas import (
@@ -15,7 +15,14 @@ from thinslice_app.domains.schemas import (
     Suggestions,
     VersionDetail,
 )
-from thinslice_app.domains.versions import outdated, require, require_version
+from thinslice_app.domains.versions import (
+    base_of,
+    outdated,
+    require,
+    require_clip,
+    require_match,
+    require_version,
+)
 from thinslice_app.infra.paging import PageRequest
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.context import Context
@@ -52,8 +59,7 @@ def suggestions(ctx: Context, name: str, number: int | None, limit: int) -> Sugg
 
 def stored_clip(ctx: Context, name: str, filename: str, number: int | None) -> ClipRow:
     with ctx.db.read() as conn:
-        snapshot = editing.base_of(conn, require(conn, name), number)
-        [clip] = clips.these(conn, [editing.require_clip(snapshot, filename)])
+        [clip] = clips.these(conn, [require_clip(base_of(conn, name, number), filename)])
         if clip.id in clips.accepted(conn, clip.domain_id):
             return clip
     raise Problem(404, "unknown_clip", "The clip was set aside, or has not been read yet.")
@@ -61,24 +67,18 @@ def stored_clip(ctx: Context, name: str, filename: str, number: int | None) -> C
 
 def preview(ctx: Context, fields: PreviewFields, labels: Labels) -> LabelPreview:
     """What an edit with these labels would store for each clip that they name."""
-    base = Snapshot()
-    if fields.domain:
-        with ctx.db.read() as conn:
-            base = editing.base_of(conn, require(conn, fields.domain), fields.base_version)
-    base = base.without(editing.ids_of(base, fields.remove or ()))
-    new = fields.filenames or ([] if fields.domain else None)
+    with ctx.db.read() as conn:
+        base = base_of(conn, fields.domain, fields.base_version) if fields.domain else Snapshot()
+    base = base.without([require_clip(base, each) for each in fields.remove or ()])
+    parsed = labels.read(base, fields.filenames or ([] if fields.domain else None))
     targets = list(dict.fromkeys([*COLUMN_TARGETS, *labels.own_traits(base)]))
-    try:
-        edit, layouts = labels.read(base, new)
-    except LabelError as error:
-        problems = list(error.problems)
-        table = error.layout or (TableLayout(problems=problems) if labels.tables else None)
-        return LabelPreview(table=table, problems=problems, targets=targets)
-    added = {name: "" for name in edit.cells if name not in base.clips}
-    snapshot = edit.bound_to(base, added, []).applied_to(base)
+    if parsed.refusal:
+        return LabelPreview(table=parsed.table, problems=parsed.refusal.errors, targets=targets)
+    added = {name: "" for name in parsed.edit.cells if name not in base.clips}
+    edit = parsed.edit.bound_to(base, added, [])
     return LabelPreview(
-        table=next(iter(layouts), None),
-        videos=views.videos(snapshot, {}, edit.cells),
+        table=parsed.table,
+        videos=views.videos(edit.applied_to(base), {}, edit.cells),
         agreement=measure_agreement(edit.ratings),
         targets=targets,
     )
@@ -87,7 +87,7 @@ def preview(ctx: Context, fields: PreviewFields, labels: Labels) -> LabelPreview
 def activate(ctx: Context, name: str, number: int, if_match: str | None) -> Domain:
     with ctx.db.write() as conn:
         domains.lock(conn)
-        domain = editing.require_match(conn, name, if_match)
+        domain = require_match(conn, name, if_match)
         chosen = require_version(conn, domain, number)
         if chosen.model_id not in views.usable_models(conn):
             raise outdated(domain, number)

@@ -10,12 +10,12 @@ from thinslice.adaptation import Report, archive
 from thinslice.adaptation.archive import ArchivedClip, ArchiveLimits, Index
 from thinslice.adaptation.markdown import write_markdown
 from thinslice.adaptation.plot import plot_labels
-from thinslice_app.domains import editing, publishing
+from thinslice_app.domains import arrivals, editing, publishing
 from thinslice_app.domains.reconcile import reconcile
-from thinslice_app.domains.schemas import FileName, ImportFields
+from thinslice_app.domains.schemas import ImportFields
 from thinslice_app.domains.versions import require, require_version
 from thinslice_app.infra.ids import new_id
-from thinslice_app.infra.names import DomainName, SubjectId
+from thinslice_app.infra.names import DomainName, SubjectId, base_name
 from thinslice_app.infra.problems import Problem, invalid
 from thinslice_app.infra.settings import Settings
 from thinslice_app.jobs import service as job_service
@@ -23,7 +23,7 @@ from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.intake import Intake, Upload
 from thinslice_app.models import fleet
 from thinslice_app.store import clips, domains, jobs, snapshots, versions
-from thinslice_app.store.clips import ClipRow, ReadingRow
+from thinslice_app.store.clips import ReadingRow
 from thinslice_app.store.database import Connection
 from thinslice_app.store.domains import DomainRow
 from thinslice_app.store.jobs import Reason, Status
@@ -32,7 +32,7 @@ from thinslice_app.store.snapshots import Snapshot, SnapshotClip
 # The parts that an archive's index has in common with a version, and with a snapshot.
 FITTED = ("model_id", "head", "report", "suggestions", "pairs", "release", "runtime")
 LABELLED = ("ratings", "comparisons", "traits", "scale", "method")
-NAMES = TypeAdapter(tuple[DomainName, list[FileName], list[SubjectId | None]])
+NAMES = TypeAdapter(tuple[DomainName, list[SubjectId | None]])
 REFITTED = (
     "The archive was fitted on the base model {}, so its clips and labels were fitted again, and "
     "the scores differ from those that it gave."
@@ -77,6 +77,8 @@ def _index(conn: Connection, name: str, number: int | None) -> tuple[Index, list
         **{part: getattr(snapshot, part) for part in LABELLED},
         **{part: getattr(version, part) for part in FITTED},
     )
+    if snapshot.other_scales:  # an archive has room for only one, so later tables must state theirs
+        index.scale = None
     return index, [clip.id for clip in snapshot.clips.values()]
 
 
@@ -115,41 +117,34 @@ def import_(intake: Intake, upload: Upload, fields: ImportFields) -> tuple[str, 
     """Gives the domain's name and the job's id. On the archive's own model, that job has ended."""
     ctx, content = intake.ctx, (fields.model_dump(), upload.sha256)
     with archive.unpacked(upload.path, ctx.workspace.spool, limits(ctx.settings)) as (index, paths):
-        index, name = _with_our_names(index), fields.name or index.name
+        _apply_naming_rules(index)
+        name = fields.name or index.name
         uploads = {
             new_id(): Upload("archive", clip.filename, path, clip.sha256)
             for clip, path in zip(index.clips, paths, strict=True)
         }
-        arrivals = [ClipRow(key, "", each.filename, each.sha256) for key, each in uploads.items()]
         with intake.accepting(content, uploads) as (conn, job_id, intake):
             if job_id is None:
                 domains.lock(conn)
                 domain = domains.by_name(conn, name) if fields.replace else None
                 domain = domain or editing.create(conn, name, "Send replace=true")
-                ids = editing.hold(ctx, conn, domain.id, arrivals)
+                ids = arrivals.hold(ctx, conn, domain.id, arrivals.uploaded(uploads))
                 job_id = _record(conn, intake, domain, index, ids, fields.activate)
                 reconcile(ctx, conn, domain.id)
     return name, job_id
 
 
-def _with_our_names(index: Index) -> Index:
+def _apply_naming_rules(index: Index) -> None:
     """The service's rules for names are stricter than an archive's."""
-    filenames = [clip.filename for clip in index.clips]
+    detail = "The archive can't be used: the name of its domain, a clip or a subject is not valid."
     try:
-        _, ours, subjects = NAMES.validate_python(
-            (index.name, filenames, [clip.subject for clip in index.clips])
-        )
+        _, subjects = NAMES.validate_python((index.name, [clip.subject for clip in index.clips]))
     except ValidationError:
-        ours = []
-    if ours != filenames:
-        detail = (
-            "The archive can't be used: the name of its domain, a clip or a subject is not valid."
-        )
-        raise Problem(422, "invalid_archive", detail)
-    filed = [
-        c.model_copy(update={"subject": s}) for c, s in zip(index.clips, subjects, strict=True)
-    ]
-    return index.model_copy(update={"clips": filed})
+        raise Problem(422, "invalid_archive", detail) from None
+    for clip, subject in zip(index.clips, subjects, strict=True):
+        if clip.filename != base_name(clip.filename):
+            raise Problem(422, "invalid_archive", detail)
+        clip.subject = subject
 
 
 def _record(

@@ -1,14 +1,15 @@
-"""Finding a domain, the version of it that answers, and that version's head."""
+"""Finding a domain, its snapshots, the version of it that answers, and that version's head."""
 
 from thinslice.core.errors import Stopped
 from thinslice.core.head import Head
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.runner import Postpone
 from thinslice_app.models import fleet
-from thinslice_app.store import domains, fits, versions
+from thinslice_app.store import domains, fits, snapshots, versions
 from thinslice_app.store.database import Connection
 from thinslice_app.store.domains import DomainRow
 from thinslice_app.store.fits import FitRow
+from thinslice_app.store.snapshots import Snapshot
 from thinslice_app.store.versions import HeadId, VersionRow
 
 
@@ -17,6 +18,35 @@ def require(conn: Connection, name: str) -> DomainRow:
         return domain
     detail = f"There is no domain {name!r}. GET /v1/domains lists them."
     raise Problem(404, "unknown_domain", detail)
+
+
+def etag(domain: DomainRow) -> str:
+    return f'"{domain.id[-8:]}-{domain.revision}"'
+
+
+def require_match(conn: Connection, name: str, if_match: str | None) -> DomainRow:
+    """The domain, unless it has changed since the client read it."""
+    domain = require(conn, name)
+    # A proxy that compresses replies marks their tags as weak.
+    tags = {tag.strip().removeprefix("W/").strip('"') for tag in (if_match or "*").split(",")}
+    if tags.isdisjoint({"*", etag(domain).strip('"')}):
+        detail = "The domain has changed since you read it. Read it again, and repeat your edit."
+        raise Problem(412, "domain_changed", detail)
+    return domain
+
+
+def base_of(conn: Connection, name: str, number: int | None) -> Snapshot:
+    """What an edit builds on: that version, or else the active one with the waiting edits."""
+    domain = require(conn, name)
+    return snapshots.get(conn, require_snapshot(conn, domain, number) if number else domain.tip_id)
+
+
+def require_clip(snapshot: Snapshot, filename: str) -> str:
+    """Gives its id."""
+    if clip := snapshot.clips.get(filename):
+        return clip.id
+    detail = f"The version has no clip named {filename!r}. Its `videos` lists them."
+    raise Problem(404, "unknown_clip", detail)
 
 
 def require_snapshot(conn: Connection, domain: DomainRow, number: int) -> int:

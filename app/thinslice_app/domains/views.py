@@ -1,5 +1,6 @@
 """A domain and its versions, as replies show them."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from statistics import fmean
@@ -8,7 +9,6 @@ from typing import Any
 from thinslice.core.clips import Features
 from thinslice.core.head import Head
 from thinslice.core.traits import TRAITS, Floats
-from thinslice_app.domains.editing import etag
 from thinslice_app.domains.schemas import (
     Domain,
     DomainState,
@@ -19,7 +19,7 @@ from thinslice_app.domains.schemas import (
     Version,
     VersionDetail,
 )
-from thinslice_app.domains.versions import in_use, is_busy, is_coming, newest
+from thinslice_app.domains.versions import etag, in_use, is_busy, is_coming, newest
 from thinslice_app.jobs import service as job_service
 from thinslice_app.models import fleet
 from thinslice_app.store import clips, domains, jobs, snapshots, versions
@@ -40,6 +40,7 @@ def videos(
 ) -> list[DomainVideo]:
     """All of its clips, or those with these names. `set_aside` has the reasons, by clip id."""
     cells, traits, shown = by_cell(snapshot.ratings), (*TRAITS, *snapshot.traits), []
+    compared = Counter(name for each in snapshot.comparisons for name in (each.left, each.right))
     for name in snapshot.clips if names is None else names:
         clip, given = snapshot.clips[name], {trait: cells[name, trait] for trait in traits}
         means = {t: fmean([r.value for r in each]) if each else None for t, each in given.items()}
@@ -49,6 +50,7 @@ def videos(
             subject=clip.subject,
             labels=TraitValues.model_validate(means) if raters else None,
             raters=raters,
+            comparisons=compared[name],
             split="test" if clip.held_out else None,
             set_aside=set_aside.get(clip.id),
         )

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from thinslice.core.errors import ThinsliceError
-from thinslice.labels.problems import Answer
+from thinslice.labels.problems import Answer, ProblemCode
 from thinslice_app.infra.codes import ERROR_MEANINGS, described
 
 POSTGRES_DISK_FULL = "53100"
@@ -27,9 +27,10 @@ class Fault(BaseModel):
     )
     column: str | None = Field(default=None, description="The table's column.")
     field: str | None = Field(default=None, description="The parameter or form field.")
-    code: str | None = Field(default=None, description="The kind of fault in labels.")
+    code: ProblemCode | None = Field(default=None, description="The kind of fault in labels.")
+    question: str | None = Field(default=None, description="The message without its `answers`.")
     answers: list[Answer] = Field(
-        default=[], description="If it is a question: what to send again, for each answer."
+        default=[], description="If it is a question: what to send for each, the likeliest first."
     )
 
 
@@ -81,9 +82,9 @@ def invalid(field: str, message: str) -> Problem:
     return Problem(422, "invalid_request", f"{field}: {message}", errors=errors)
 
 
-def refusal(error: ThinsliceError) -> Problem:
+def refusal(error: ThinsliceError, field: str | None = None) -> Problem:
     """The problem for a video or a table that the library can't use."""
-    faults = [Fault(**vars(each)) for each in getattr(error, "problems", ())]
+    faults = [Fault(**vars(each), field=field) for each in getattr(error, "problems", ())]
     status = 413 if error.code in PAST_A_LIMIT else 422
     return Problem(status, error.code, error.detail, errors=faults)
 

@@ -70,7 +70,7 @@ _rows = (
 def lock(conn: Connection, *, shared: bool = False) -> None:
     """Taken by a write that changes any domain, clip or version, or the current model.
 
-    A write that only relies on them shares it.
+    A write that only needs them to stay as they are takes it with `shared`.
     """
     database.lock(conn, "domains", shared=shared)
 
@@ -112,8 +112,15 @@ def awaiting_purge(conn: Connection) -> dict[str, str]:
     return dict(conn.execute(query).all())
 
 
+def unreferenced(conn: Connection) -> list[str]:
+    """The ids of the deleted domains whose predictions were kept, and have gone since."""
+    jobs = sa.table("jobs", sa.column("domain_id"))
+    query = sa.select(table.c.id).filter_by(deleted=Deleted.KEEPING_PREDICTIONS)
+    return list(conn.scalars(query.where(~sa.exists().where(jobs.c.domain_id == table.c.id))))
+
+
 def own_traits(conn: Connection, name: str | None) -> list[str]:
-    """What predictions may have: in the domain of this name, or else in all, deleted or not."""
+    """The own traits that predictions may have: in this domain, or with no name in any domain."""
     query = sa.select(table.c.own_traits).order_by(table.c.id)
     found = conn.scalars(query.filter_by(name=name).where(_EXISTS) if name else query)
     return list(dict.fromkeys(trait for traits in found for trait in traits))
@@ -129,7 +136,7 @@ def update(conn: Connection, domain_id: str, **values: Any) -> None:
 
 
 def revise(conn: Connection, domain_id: str, **values: Any) -> None:
-    """An update that an editor who read the domain before it should know of."""
+    """Update the domain and change its `etag`, so that an editor with the old one is stopped."""
     update(conn, domain_id, revision=table.c.revision + 1, **values)
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel
 
 from thinslice.core.ratings import Comparison, Rating
+from thinslice.core.traits import TRAITS
 from thinslice_app.store.snapshots import Snapshot, SnapshotClip
 
 R = TypeVar("R", Rating, Comparison)
@@ -33,10 +34,11 @@ class Cells(BaseModel, frozen=True):
 
 
 class Edit(BaseModel, frozen=True):
-    """It is applied when it arrives, and again only if what it built on is taken back.
+    """What one request changes.
 
-    That happens when an earlier edit is canceled, or the domain is rolled back, while this one
-    waits. A file name may then stand for another video, so the edit keeps the ids that it meant.
+    It is applied when it arrives. If an earlier edit is canceled or the domain is rolled back while
+    this one waits, it is applied again. A file name may by then stand for another video, so the
+    edit keeps the ids that it meant.
     """
 
     removed: list[str] = []  # clip ids
@@ -45,8 +47,8 @@ class Edit(BaseModel, frozen=True):
     cells: dict[str, Cells] = {}  # by file name, for every clip that the next two mention
     ratings: list[Rating] = []
     comparisons: list[Comparison] = []
-    traits: list[str] = []
-    scale: str | None = None
+    traits: list[str] = []  # those that it declares
+    scale: str | None = None  # on which its ratings were given
     method: str | None = None
     sources: list[str] | None = None
 
@@ -64,17 +66,16 @@ class Edit(BaseModel, frozen=True):
         edit = self._only({name for name, clip in clips.items() if clip.id == meant.get(name)})
         clips |= {name: cells.applied_to(clips[name]) for name, cells in edit.cells.items()}
         ratings = edit._ratings_after(kept.ratings)
-
-        # A correction on another scale leaves the remembered one. A whole new table replaces it.
-        rated = {name for name, cells in edit.cells.items() if cells.traits}
-        changed = set(ratings) != set(kept.ratings)
-        is_whole_table = changed and all(each.clip in rated for each in ratings)
+        scale, other_scales = edit._scales_after(kept, ratings)
+        # The edit that declared one of its traits may have been taken back.
+        used = {each.trait for each in edit.ratings} | {each.trait for each in edit.comparisons}
         return Snapshot(
             clips=clips,
             ratings=ratings,
             comparisons=edit._comparisons_after(kept.comparisons),
-            traits=list(dict.fromkeys(base.traits + self.traits)),
-            scale=(self.scale or base.scale) if is_whole_table else (base.scale or self.scale),
+            traits=list(dict.fromkeys(base.traits + self.traits + sorted(used - {*TRAITS}))),
+            scale=scale,
+            other_scales=other_scales,
             method=self.method or base.method,
             sources=base.sources if self.sources is None else self.sources,
         ).in_order()
@@ -144,6 +145,23 @@ class Edit(BaseModel, frozen=True):
                 if not _repeats_mean(given[cell], cells[cell]):
                     cells[cell] = given[cell]
         return [rating for cell in cells.values() for rating in cell]
+
+    def _scales_after(
+        self, base: Snapshot, ratings: list[Rating]
+    ) -> tuple[str | None, dict[str, str]]:
+        """The scale to remember, and the traits that are on another.
+
+        A correction leaves the remembered scale. An edit that rates every rated clip replaces it.
+        """
+        if set(ratings) == set(base.ratings):
+            return base.scale or self.scale, base.other_scales
+        given = {(name, trait) for name, cells in self.cells.items() for trait in cells.traits}
+        is_whole = {each.clip for each in ratings} <= {name for name, _ in given}
+        scale = (self.scale or base.scale) if is_whole else (base.scale or self.scale)
+        untouched = {each.trait for each in ratings if (each.clip, each.trait) not in given}
+        by_trait = {each.trait: self.scale for each in ratings}
+        by_trait |= {trait: base.other_scales.get(trait, base.scale) for trait in untouched}
+        return scale, {trait: own for trait, own in by_trait.items() if own and own != scale}
 
     def _comparisons_after(self, earlier: list[Comparison]) -> list[Comparison]:
         """A rater's choices for a pair and trait replace that rater's earlier ones."""

@@ -39,6 +39,7 @@ class Snapshot(BaseModel, frozen=True):
     comparisons: list[Comparison] = []
     traits: list[str] = []  # those beside the Big Five
     scale: str | None = None  # on which the labels were given, if that is known
+    other_scales: dict[str, str] = {}  # by trait, for those that were given on another
     method: str = "auto"
     sources: list[str] = []  # ids of domains
 
@@ -68,6 +69,10 @@ class Snapshot(BaseModel, frozen=True):
             self.comparisons, key=lambda c: (c.trait, c.left, c.right, c.rater, c.winner or "")
         )
         return self.model_copy(update={"ratings": ratings, "comparisons": pairs})
+
+    def ids_of(self, names: Collection[str]) -> list[str]:
+        """The ids of those of these clips that it has."""
+        return [self.clips[name].id for name in names if name in self.clips]
 
     def without(self, clip_ids: Collection[str]) -> Self:
         clips = {name: clip for name, clip in self.clips.items() if clip.id not in clip_ids}

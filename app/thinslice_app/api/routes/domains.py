@@ -19,6 +19,7 @@ from thinslice_app.domains.schemas import (
     DomainPage,
     EditedDomain,
     EditFields,
+    FileName,
     LabelFields,
     LabelPreview,
     PreviewFields,
@@ -36,7 +37,7 @@ router = new_router("/v1", "domains")
 ADAPTS, READS = needs(Scope.ADAPT), needs(Scope.READ, Scope.ADAPT)
 
 Name = Annotated[Text, Path()]
-Filename = Annotated[str, Path(max_length=255)]
+Filename = Annotated[FileName, Path(max_length=255)]
 OfVersion = Annotated[VersionNumber | None, Query(description="Else the active one.")]
 IfMatch = Annotated[
     str | None, Header(description="The domain's `etag`. If it has changed since, nothing is done.")
@@ -232,10 +233,8 @@ def list_suggestions(
 )
 async def preview_labels(ctx: Ctx, request: Request) -> LabelPreview:
     """What an edit with these labels would store. It needs no video, and stores nothing."""
-    async with admit_form(request, Kind.DOMAIN, None, _label_parts(ctx), PreviewFields) as (
-        _,
-        form,
-    ):
+    files = _label_parts(ctx)
+    async with admit_form(request, Kind.DOMAIN, None, files, PreviewFields) as (_, form):
         fields = form.fields(PreviewFields)
         if not (labels := _labels(ctx, form, fields)).parts:
             raise invalid("labels", "send the table, or `ratings`; with curl, -F labels=@FILE")
