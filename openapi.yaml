@@ -787,6 +787,7 @@ paths:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
             Content-Disposition:
+              description: A name for the file.
               schema:
                 type: string
         '400':
@@ -4233,20 +4234,9 @@ paths:
       tags:
       - subjects
       summary: List Subjects
+      description: Every profile, in the order of the subjects' ids.
       operationId: list_subjects
       parameters:
-      - name: domain
-        in: query
-        required: false
-        schema:
-          anyOf:
-          - type: string
-            maxLength: 64
-            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
-          - type: 'null'
-          description: Leave out for the base model.
-          title: Domain
-        description: Leave out for the base model.
       - name: updated_since
         in: query
         required: false
@@ -4277,6 +4267,52 @@ paths:
           description: The last page's `next_cursor`.
           title: Cursor
         description: The last page's `next_cursor`.
+      - name: include
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            const: embedding
+            type: string
+          title: Include
+      - name: domain
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 64
+            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+          - type: 'null'
+          description: Leave out for the base model.
+          title: Domain
+        description: Leave out for the base model.
+      - name: version
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            maximum: 1000000
+            minimum: 1
+          - type: 'null'
+          description: The domain's. By default its active one.
+          title: Version
+        description: The domain's. By default its active one.
+      - name: model
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: A base model's id. By default the active one.
+          title: Model
+        description: A base model's id. By default the active one.
       responses:
         '200':
           description: Successful Response
@@ -4361,6 +4397,18 @@ paths:
               examples:
                 problem:
                   $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '409':
+          description: The request conflicts with the current state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem409'
           headers:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
@@ -4504,6 +4552,15 @@ paths:
           maxLength: 200
           pattern: ^[^\x00-\x1f\x7f]+$
           title: Id
+      - name: include
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            const: embedding
+            type: string
+          title: Include
       - name: domain
         in: query
         required: false
@@ -4516,6 +4573,31 @@ paths:
           description: Leave out for the base model.
           title: Domain
         description: Leave out for the base model.
+      - name: version
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            maximum: 1000000
+            minimum: 1
+          - type: 'null'
+          description: The domain's. By default its active one.
+          title: Version
+        description: The domain's. By default its active one.
+      - name: model
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: A base model's id. By default the active one.
+          title: Model
+        description: A base model's id. By default the active one.
       responses:
         '200':
           description: Successful Response
@@ -4600,6 +4682,18 @@ paths:
               examples:
                 problem:
                   $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '409':
+          description: The request conflicts with the current state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem409'
           headers:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
@@ -5053,6 +5147,18 @@ paths:
           headers:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
+        '409':
+          description: The request conflicts with the current state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem409'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
         '413':
           description: Past a limit on size or length.
           content:
@@ -5074,7 +5180,7 @@ paths:
       tags:
       - subjects
       summary: Export Subjects
-      description: Stream every profile.
+      description: Stream every profile, all on the model and version with which the export begins.
       operationId: export_subjects
       parameters:
       - name: format
@@ -5087,6 +5193,26 @@ paths:
           type: string
           default: jsonl
           title: Format
+      - name: updated_since
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only subjects changed at or after this time.
+          title: Updated Since
+        description: Only subjects changed at or after this time.
+      - name: include
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            const: embedding
+            type: string
+          title: Include
       - name: domain
         in: query
         required: false
@@ -5099,17 +5225,31 @@ paths:
           description: Leave out for the base model.
           title: Domain
         description: Leave out for the base model.
-      - name: updated_since
+      - name: version
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            maximum: 1000000
+            minimum: 1
+          - type: 'null'
+          description: The domain's. By default its active one.
+          title: Version
+        description: The domain's. By default its active one.
+      - name: model
         in: query
         required: false
         schema:
           anyOf:
           - type: string
-            format: date-time
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
           - type: 'null'
-          description: Only subjects changed at or after this time.
-          title: Updated Since
-        description: Only subjects changed at or after this time.
+          description: A base model's id. By default the active one.
+          title: Model
+        description: A base model's id. By default the active one.
       responses:
         '200':
           description: One record a line.
@@ -5124,6 +5264,12 @@ paths:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
             Content-Disposition:
+              description: A name for the file.
+              schema:
+                type: string
+            X-Profiles-Unavailable:
+              description: How many subjects are left out, who have counted clips, but none that counts
+                on this model.
               schema:
                 type: string
         '400':
@@ -5200,6 +5346,18 @@ paths:
               examples:
                 problem:
                   $ref: '#/components/examples/problem404'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
+        '409':
+          description: The request conflicts with the current state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem409'
           headers:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
@@ -6499,6 +6657,7 @@ components:
               version: null
               device: null
               runtime: null
+            release: null
             traits: null
             modalities: null
             warnings: []
@@ -6901,6 +7060,27 @@ components:
       title: Contributions
       description: The base model's scores minus its scores without each modality. Null for an unused
         one.
+    Coverage:
+      properties:
+        profiles:
+          type: integer
+          title: Profiles
+          description: Subjects who have a profile on this model.
+        profiles_missing:
+          type: integer
+          title: Profiles Missing
+          description: Subjects whose clips were all scored by models with another `label_set`.
+        clips_missing:
+          type: integer
+          title: Clips Missing
+          description: Counted clips that only other models have scored.
+      type: object
+      required:
+      - profiles
+      - profiles_missing
+      - clips_missing
+      title: Coverage
+      description: How much of the catalogue a model covers. Running the backfills again fills the gaps.
     Deletion:
       properties:
         id:
@@ -7386,7 +7566,7 @@ components:
     Drift:
       properties:
         model:
-          $ref: '#/components/schemas/thinslice_app__predictions__heads__ProfileModel'
+          $ref: '#/components/schemas/ProfileModel'
         all_clips:
           type: boolean
           title: All Clips
@@ -8373,6 +8553,39 @@ components:
       title: Liveness
     Lookup:
       properties:
+        domain:
+          anyOf:
+          - type: string
+            maxLength: 64
+            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+          - type: 'null'
+          title: Domain
+          description: Leave out for the base model.
+        version:
+          anyOf:
+          - type: integer
+            maximum: 1000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Version
+          description: The domain's. By default its active one.
+        model:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Model
+          description: A base model's id. By default the active one.
+        include:
+          items:
+            type: string
+            const: embedding
+          type: array
+          title: Include
+          description: Further parts of each profile.
+          default: []
         ids:
           items:
             type: string
@@ -8382,13 +8595,6 @@ components:
           type: array
           maxItems: 1000
           title: Ids
-        domain:
-          anyOf:
-          - type: string
-            maxLength: 64
-            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
-          - type: 'null'
-          title: Domain
       additionalProperties: false
       type: object
       required:
@@ -8408,21 +8614,28 @@ components:
           type: array
           title: Missing
           description: The ids with no profile.
+        unavailable:
+          type: integer
+          title: Unavailable
+          description: How many of the missing have counted clips, but none that counts on this model.
       type: object
       required:
       - items
       - missing
+      - unavailable
       title: LookupResult
       examples:
       - items:
-        - model:
+        - id: user-17
+          uid: u9f2c41d07be84a36c5d1e0f8a7b36254
+          model:
             id: default-3f9a1c07b2e4
             domain: cooking
             version: 2
           current: true
           clips: 11
           other_model_clips: 0
-          estimated_clips: 10
+          estimated_clips: 0
           traits:
             openness:
               score: 0.63
@@ -8431,7 +8644,7 @@ components:
               percentile: 73
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 82
             conscientiousness:
               score: 0.58
               low: 0.41
@@ -8439,7 +8652,7 @@ components:
               percentile: 69
               percentile_low: 8
               percentile_high: 98
-              score_percentile: null
+              score_percentile: 77
             extraversion:
               score: 0.55
               low: 0.38
@@ -8447,7 +8660,7 @@ components:
               percentile: 76
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 86
             agreeableness:
               score: 0.6
               low: 0.43
@@ -8455,7 +8668,7 @@ components:
               percentile: 72
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 81
             neuroticism:
               score: 0.41
               low: 0.24
@@ -8463,19 +8676,21 @@ components:
               percentile: 25
               percentile_low: 3
               percentile_high: 93
-              score_percentile: null
+              score_percentile: 15
           vector:
           - 0.31
           - 0.08
           - 0.62
           - 0.19
           - -0.44
+          embedding: null
           updated_at: '2027-01-04T09:30:01.250000Z'
-          id: user-17
-          uid: u9f2c41d07be84a36c5d1e0f8a7b36254
+          release: 0.3.0
+          runtime: onnx
           others: []
         missing:
         - user-18
+        unavailable: 0
     Measures:
       properties:
         start:
@@ -8633,6 +8848,8 @@ components:
           type: array
           title: Domains Failed
           description: Those whose refit failed or was canceled.
+        coverage:
+          $ref: '#/components/schemas/Coverage'
       type: object
       required:
       - id
@@ -8643,6 +8860,7 @@ components:
       - terms
       - domains_pending
       - domains_failed
+      - coverage
       title: Model
       description: A base model that a worker has been started with.
       examples:
@@ -8654,6 +8872,10 @@ components:
         terms: CC BY-NC 4.0.
         domains_pending: []
         domains_failed: []
+        coverage:
+          profiles: 4180
+          profiles_missing: 0
+          clips_missing: 0
     ModelCard:
       properties:
         id:
@@ -8700,6 +8922,10 @@ components:
           terms: CC BY-NC 4.0.
           domains_pending: []
           domains_failed: []
+          coverage:
+            profiles: 4180
+            profiles_missing: 0
+            clips_missing: 0
     ModelState:
       type: string
       enum:
@@ -8916,6 +9142,12 @@ components:
           description: Of the video's file. Null until a source has been read.
         model:
           $ref: '#/components/schemas/ModelUsed'
+        release:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Release
+          description: The release of thinslice that scored it, from 0.3 on.
         traits:
           anyOf:
           - $ref: '#/components/schemas/Traits'
@@ -9042,6 +9274,7 @@ components:
           version: null
           device: cpu
           runtime: onnx
+        release: 0.3.0
         traits:
           openness:
             score: 0.63
@@ -9050,7 +9283,7 @@ components:
             percentile: 73
             percentile_low: 9
             percentile_high: 99
-            score_percentile: null
+            score_percentile: 82
           conscientiousness:
             score: 0.58
             low: 0.41
@@ -9058,7 +9291,7 @@ components:
             percentile: 69
             percentile_low: 8
             percentile_high: 98
-            score_percentile: null
+            score_percentile: 77
           extraversion:
             score: 0.55
             low: 0.38
@@ -9066,7 +9299,7 @@ components:
             percentile: 76
             percentile_low: 9
             percentile_high: 99
-            score_percentile: null
+            score_percentile: 86
           agreeableness:
             score: 0.6
             low: 0.43
@@ -9074,7 +9307,7 @@ components:
             percentile: 72
             percentile_low: 9
             percentile_high: 99
-            score_percentile: null
+            score_percentile: 81
           neuroticism:
             score: 0.41
             low: 0.24
@@ -9082,7 +9315,7 @@ components:
             percentile: 25
             percentile_low: 3
             percentile_high: 93
-            score_percentile: null
+            score_percentile: 15
         modalities:
           face:
             used: true
@@ -9171,6 +9404,7 @@ components:
             version: null
             device: cpu
             runtime: onnx
+          release: 0.3.0
           traits:
             openness:
               score: 0.63
@@ -9179,7 +9413,7 @@ components:
               percentile: 73
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 82
             conscientiousness:
               score: 0.58
               low: 0.41
@@ -9187,7 +9421,7 @@ components:
               percentile: 69
               percentile_low: 8
               percentile_high: 98
-              score_percentile: null
+              score_percentile: 77
             extraversion:
               score: 0.55
               low: 0.38
@@ -9195,7 +9429,7 @@ components:
               percentile: 76
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 86
             agreeableness:
               score: 0.6
               low: 0.43
@@ -9203,7 +9437,7 @@ components:
               percentile: 72
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 81
             neuroticism:
               score: 0.41
               low: 0.24
@@ -9211,7 +9445,7 @@ components:
               percentile: 25
               percentile_low: 3
               percentile_high: 93
-              score_percentile: null
+              score_percentile: 15
           modalities:
             face:
               used: true
@@ -9282,6 +9516,7 @@ components:
           - upload_stalled
           - domain_exists
           - domain_not_ready
+          - profile_unavailable
           - version_outdated
           - job_finished
           - prediction_canceled
@@ -9340,7 +9575,7 @@ components:
             disk_full: '507: The server''s disk is full.'
             domain_changed: '412: The domain has changed since its `etag` was read.'
             domain_exists: '409: A domain has this name already.'
-            domain_not_ready: '409: The domain has no version to score with.'
+            domain_not_ready: '409: The domain has no version to score or give profiles with.'
             duplicate_video: '422: Two videos have the same name.'
             empty_file: '422: The file has no bytes.'
             file_too_large: '413: A file has more bytes than the limit.'
@@ -9367,6 +9602,7 @@ components:
             not_ready: '503: No worker can score at the moment.'
             prediction_canceled: '409: The prediction was canceled while the request waited.'
             prediction_deleted: '409: The prediction was deleted while the request waited.'
+            profile_unavailable: '409: The person has no profile on the model that was asked for.'
             queue_full: '429: The key''s share of the queue is full.'
             source_denied: '422: The source refuses to be read, as when its signature has expired.'
             source_missing: '422: There is no file at the source''s address.'
@@ -9416,53 +9652,6 @@ components:
       - detail
       title: ProblemDetails
       description: RFC 9457 problem details.
-    Profile:
-      properties:
-        model:
-          $ref: '#/components/schemas/thinslice_app__subjects__schemas__ProfileModel'
-        current:
-          type: boolean
-          title: Current
-          description: Whether that is the active base model and version.
-        clips:
-          type: integer
-          title: Clips
-          description: How many different files it pools.
-        other_model_clips:
-          type: integer
-          title: Other Model Clips
-          description: How many of those another base model scored.
-        estimated_clips:
-          type: integer
-          title: Estimated Clips
-          description: How many have only an estimate of this version's scores, and wider intervals.
-        traits:
-          $ref: '#/components/schemas/Traits'
-        vector:
-          items:
-            type: number
-          type: array
-          maxItems: 5
-          minItems: 5
-          title: Vector
-          description: The scores, centred and whitened for distances and cosines, and shrunk toward zero
-            where clips are few or thin. Compare only vectors with the same `model`.
-        updated_at:
-          type: string
-          format: date-time
-          title: Updated At
-          description: When its clips, version or base model last changed.
-      type: object
-      required:
-      - model
-      - current
-      - clips
-      - other_model_clips
-      - estimated_clips
-      - traits
-      - vector
-      - updated_at
-      title: Profile
     ProfileChoice:
       type: string
       enum:
@@ -9471,6 +9660,28 @@ components:
       - never
       title: ProfileChoice
       description: 'Whether a clip counts toward its subject''s profile. `auto`: if it shows one person.'
+    ProfileModel:
+      properties:
+        id:
+          type: string
+          title: Id
+        domain:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Domain
+        version:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Version
+      type: object
+      required:
+      - id
+      - domain
+      - version
+      title: ProfileModel
+      description: The base model and the domain's version that the scores are given on.
     ProfileReason:
       properties:
         code:
@@ -10111,12 +10322,20 @@ components:
       title: Status
     Subject:
       properties:
+        id:
+          type: string
+          title: Id
+        uid:
+          type: string
+          title: Uid
+          description: A random id, by which the change feed names an erased person.
         model:
-          $ref: '#/components/schemas/thinslice_app__subjects__schemas__ProfileModel'
+          $ref: '#/components/schemas/ProfileModel'
         current:
           type: boolean
           title: Current
-          description: Whether that is the active base model and version.
+          description: Whether that is the active base model and version. It is, unless the request named
+            another or one was activated during an export.
         clips:
           type: integer
           title: Clips
@@ -10124,7 +10343,7 @@ components:
         other_model_clips:
           type: integer
           title: Other Model Clips
-          description: How many of those another base model scored.
+          description: How many of those another base model scored, which has the same `label_set`.
         estimated_clips:
           type: integer
           title: Estimated Clips
@@ -10140,26 +10359,40 @@ components:
           title: Vector
           description: The scores, centred and whitened for distances and cosines, and shrunk toward zero
             where clips are few or thin. Compare only vectors with the same `model`.
+        embedding:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Embedding
+          description: 'With `include=embedding`: the mean over the clips that kept this base model''s.
+            Unlike `vector`, it reveals how the person looks and sounds.'
         updated_at:
           type: string
           format: date-time
           title: Updated At
           description: When its clips, version or base model last changed.
-        id:
+        release:
           type: string
-          title: Id
-        uid:
-          type: string
-          title: Uid
-          description: A random id, by which the change feed names an erased person.
+          title: Release
+          description: The release of thinslice that made the profile.
+        runtime:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Runtime
+          description: What ran the encoders for its clips, with spaces between several. Null if they
+            were all scored before release 0.3.
         others:
-          items:
-            $ref: '#/components/schemas/Profile'
+          items: {}
           type: array
           title: Others
-          description: Profiles from base models trained on other labels, whose clips don't pool.
+          description: Always empty. Name a `model` to get its profile.
       type: object
       required:
+      - id
+      - uid
       - model
       - current
       - clips
@@ -10168,21 +10401,22 @@ components:
       - traits
       - vector
       - updated_at
-      - id
-      - uid
-      - others
+      - release
+      - runtime
       title: Subject
       description: A person's profile over all their counted clips, whichever domain those were posted
         to.
       examples:
-      - model:
+      - id: user-17
+        uid: u9f2c41d07be84a36c5d1e0f8a7b36254
+        model:
           id: default-3f9a1c07b2e4
           domain: cooking
           version: 2
         current: true
         clips: 11
         other_model_clips: 0
-        estimated_clips: 10
+        estimated_clips: 0
         traits:
           openness:
             score: 0.63
@@ -10191,7 +10425,7 @@ components:
             percentile: 73
             percentile_low: 9
             percentile_high: 99
-            score_percentile: null
+            score_percentile: 82
           conscientiousness:
             score: 0.58
             low: 0.41
@@ -10199,7 +10433,7 @@ components:
             percentile: 69
             percentile_low: 8
             percentile_high: 98
-            score_percentile: null
+            score_percentile: 77
           extraversion:
             score: 0.55
             low: 0.38
@@ -10207,7 +10441,7 @@ components:
             percentile: 76
             percentile_low: 9
             percentile_high: 99
-            score_percentile: null
+            score_percentile: 86
           agreeableness:
             score: 0.6
             low: 0.43
@@ -10215,7 +10449,7 @@ components:
             percentile: 72
             percentile_low: 9
             percentile_high: 99
-            score_percentile: null
+            score_percentile: 81
           neuroticism:
             score: 0.41
             low: 0.24
@@ -10223,16 +10457,17 @@ components:
             percentile: 25
             percentile_low: 3
             percentile_high: 93
-            score_percentile: null
+            score_percentile: 15
         vector:
         - 0.31
         - 0.08
         - 0.62
         - 0.19
         - -0.44
+        embedding: null
         updated_at: '2027-01-04T09:30:01.250000Z'
-        id: user-17
-        uid: u9f2c41d07be84a36c5d1e0f8a7b36254
+        release: 0.3.0
+        runtime: onnx
         others: []
     SubjectPage:
       properties:
@@ -10247,22 +10482,30 @@ components:
             $ref: '#/components/schemas/Subject'
           type: array
           title: Items
+        unavailable:
+          type: integer
+          title: Unavailable
+          description: How many subjects this page passes over, who have counted clips, but none that
+            counts on this model.
       type: object
       required:
       - next_cursor
       - items
+      - unavailable
       title: SubjectPage
       examples:
       - next_cursor: dXNlci0xNw==
         items:
-        - model:
+        - id: user-17
+          uid: u9f2c41d07be84a36c5d1e0f8a7b36254
+          model:
             id: default-3f9a1c07b2e4
             domain: cooking
             version: 2
           current: true
           clips: 11
           other_model_clips: 0
-          estimated_clips: 10
+          estimated_clips: 0
           traits:
             openness:
               score: 0.63
@@ -10271,7 +10514,7 @@ components:
               percentile: 73
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 82
             conscientiousness:
               score: 0.58
               low: 0.41
@@ -10279,7 +10522,7 @@ components:
               percentile: 69
               percentile_low: 8
               percentile_high: 98
-              score_percentile: null
+              score_percentile: 77
             extraversion:
               score: 0.55
               low: 0.38
@@ -10287,7 +10530,7 @@ components:
               percentile: 76
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 86
             agreeableness:
               score: 0.6
               low: 0.43
@@ -10295,7 +10538,7 @@ components:
               percentile: 72
               percentile_low: 9
               percentile_high: 99
-              score_percentile: null
+              score_percentile: 81
             neuroticism:
               score: 0.41
               low: 0.24
@@ -10303,17 +10546,19 @@ components:
               percentile: 25
               percentile_low: 3
               percentile_high: 93
-              score_percentile: null
+              score_percentile: 15
           vector:
           - 0.31
           - 0.08
           - 0.62
           - 0.19
           - -0.44
+          embedding: null
           updated_at: '2027-01-04T09:30:01.250000Z'
-          id: user-17
-          uid: u9f2c41d07be84a36c5d1e0f8a7b36254
+          release: 0.3.0
+          runtime: onnx
           others: []
+        unavailable: 0
     SuggestedClip:
       properties:
         filename:
@@ -10486,15 +10731,11 @@ components:
           title: Percentile
           description: Of `score`, among the labels of the training clips or of the domain's.
         percentile_low:
-          anyOf:
-          - type: integer
-          - type: 'null'
+          type: integer
           title: Percentile Low
-          description: The percentile of `low`. Null in results from release 0.1.
+          description: The percentile of `low`.
         percentile_high:
-          anyOf:
-          - type: integer
-          - type: 'null'
+          type: integer
           title: Percentile High
         score_percentile:
           anyOf:
@@ -10509,6 +10750,8 @@ components:
       - low
       - high
       - percentile
+      - percentile_low
+      - percentile_high
       title: Trait
     TraitAgreement:
       properties:
@@ -11076,50 +11319,6 @@ components:
       - end
       - box
       title: Word
-    thinslice_app__predictions__heads__ProfileModel:
-      properties:
-        id:
-          type: string
-          title: Id
-        domain:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Domain
-        version:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          title: Version
-      type: object
-      required:
-      - id
-      - domain
-      - version
-      title: ProfileModel
-      description: The base model and the domain's version that the scores are given on.
-    thinslice_app__subjects__schemas__ProfileModel:
-      properties:
-        id:
-          type: string
-          title: Id
-        domain:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Domain
-        version:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          title: Version
-      type: object
-      required:
-      - id
-      - domain
-      - version
-      title: ProfileModel
-      description: The base model and the domain's version that the profile is given on.
   securitySchemes:
     key:
       type: http

@@ -38,9 +38,9 @@ def clip(person=0, **script):
     return json.dumps({"person": person, **script}).encode()
 
 
-def make_model(folder, model_id):
+def make_model(folder, model_id, label_set="made-up"):
     folder.mkdir()
-    world.make_bundle(folder, world.make_rows(600), model_id)
+    world.make_bundle(folder, world.make_rows(600), model_id, label_set)
     (folder / CARD).write_text(json.dumps({"name": model_id}))
     return folder
 

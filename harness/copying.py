@@ -25,7 +25,11 @@ class Copy:
 
     def exported(self):
         query = {"domain": self.domain} if self.domain else {}
-        return {each["uid"]: each for each in self.server.export("subjects", **query)}
+        try:
+            return {each["uid"]: each for each in self.server.export("subjects", **query)}
+        except httpx.HTTPStatusError as error:
+            assert error.response.json()["code"] == "domain_not_ready"
+            return {}  # until the feed tells of the domain's next version
 
     def follow(self):
         """Apply one page, and say whether there is more. Cut off, it is safe to repeat."""
@@ -39,8 +43,9 @@ class Copy:
             self.profiles = self.exported()
         elif names:
             query = {"ids": names, "domain": self.domain}
-            found = self.server.http.post("/v1/subjects:lookup", json=query).raise_for_status()
-            self.profiles |= {each["uid"]: each for each in found.json()["items"]}
+            found = self.server.http.post("/v1/subjects:lookup", json=query)
+            if found.status_code != 409:  # as above
+                self.profiles |= {each["uid"]: each for each in found.json()["items"]}
         for each in changes:
             if each["type"] == "subject.erased":
                 self.profiles.pop(each["uid"], None)

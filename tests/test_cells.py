@@ -14,7 +14,7 @@ def test_a_cell_never_starts_a_formula_and_gives_its_text_back(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["04oq2yrBwMg", "001.mp4", "/data/a.mp4", "17", "_x", "'q", "名前", "mary1", "2024-ab"]
+    "text", ["04oq2yrBwMg", "001.mp4", "/data/a.mp4", "17", "_x", "'q", "名前", "mary1", "0.3.0"]
 )
 def test_what_a_spreadsheet_leaves_alone_is_not_marked(text):
     assert as_text(text) == text

@@ -174,8 +174,10 @@ class Predictions(Session):
             include=listed(include),
         )
         if export:
-            return self._lines(Prediction, f"{PATH}:export", **query)
-        return self._pages(PredictionPage, PATH, limit=page_size, **query)
+            yield from self._send("GET", f"{PATH}:export", params=query, stream=True)
+            yield from self._lines(Prediction)
+        else:
+            yield from self._pages(PredictionPage, PATH, limit=page_size, **query)
 
     @operation
     def get_drift(

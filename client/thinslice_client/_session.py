@@ -3,7 +3,7 @@
 import random
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from email.utils import mktime_tz, parsedate_tz
 from itertools import count
@@ -15,7 +15,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from thinslice_client._steps import Emit, Items, Read, Send, Sleep, Steps, TimeLeft
-from thinslice_client.errors import ApiError, NotFound, StillRunning, Unreachable
+from thinslice_client.errors import ApiError, StillRunning, Unreachable
 from thinslice_client.models import Deletion, Job, Prediction, ProblemDetails
 
 M = TypeVar("M", bound=BaseModel)
@@ -120,7 +120,10 @@ class Session:
         deletes: bool = False,
         **parts: Any,
     ) -> Steps[httpx.Response]:
-        """A successful response. The request must be one that is safe to repeat."""
+        """A successful response. The request must be one that is safe to repeat.
+
+        If it `deletes`, a 404 is returned too where an unanswered attempt may have caused that.
+        """
         request = self._http.build_request(method, path, **parts)
         unanswered = False  # whether an earlier attempt may have been carried out
         for attempt in count():
@@ -138,10 +141,9 @@ class Session:
                 break
             pause = back_off(attempt, response)
             if last or response.status_code not in PASSING or pause.seconds > (yield TimeLeft()):
-                failure = ApiError.of(_problem(response))
-                if deletes and unanswered and isinstance(failure, NotFound):
-                    return httpx.Response(204)  # the earlier attempt deleted it
-                raise failure
+                if deletes and unanswered and response.status_code == httpx.codes.NOT_FOUND:
+                    break
+                raise ApiError.of(_problem(response))
             unanswered |= response.status_code in (502, 504)
             yield pause
         return response
@@ -161,8 +163,8 @@ class Session:
             if not (cursor := found.next_cursor):
                 return
 
-    def _lines(self, model: type[M], path: str, **query: Any) -> Items[M]:
-        yield from self._send("GET", path, params=given(**query), stream=True)
+    def _lines(self, model: type[M]) -> Items[M]:
+        """The records of the response that is being streamed."""
         rest = b""
         while (chunk := (yield from _next_chunk())) is not None:
             *lines, rest = (rest + chunk).split(b"\n")
@@ -196,8 +198,13 @@ class Session:
                     raise
         return work
 
-    def _delete(self, path: str, **parts: Any) -> Steps[None]:
+    def _delete(
+        self, path: str, was_deleted: Callable[[], Steps[bool]] | None = None, **parts: Any
+    ) -> Steps[None]:
+        """After a lost reply, `was_deleted` tells a deletion that worked from a mistyped name."""
         response = yield from self._send("DELETE", path, deletes=True, **parts)
+        if not response.is_success and was_deleted and not (yield from was_deleted()):
+            raise ApiError.of(_problem(response))
         if response.status_code == httpx.codes.ACCEPTED:
             deletion = parse(Deletion, response.content)
             yield from self._finish(deletion, f"/v1/deletions/{deletion.id}")

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from thinslice_client._model import WireModel
@@ -199,6 +201,19 @@ class Comparisons(WireModel):
     summary: str
 
 
+class Coverage(WireModel):
+    """How much of the catalogue a model covers. Running the backfills again fills the gaps."""
+
+    profiles: int
+    """Subjects who have a profile on this model."""
+
+    profiles_missing: int
+    """Subjects whose clips were all scored by models with another `label_set`."""
+
+    clips_missing: int
+    """Counted clips that only other models have scored."""
+
+
 class Deletion(WireModel):
     """No request can read what was deleted. It is `done` once it has left the disks too."""
 
@@ -309,8 +324,19 @@ class Liveness(WireModel):
 
 
 class Lookup(WireModel):
-    ids: list[str]
     domain: str | None = None
+    """Leave out for the base model."""
+
+    version: int | None = None
+    """The domain's. By default its active one."""
+
+    model: str | None = None
+    """A base model's id. By default the active one."""
+
+    include: list[str] = []
+    """Further parts of each profile."""
+
+    ids: list[str]
 
 
 class Measures(WireModel):
@@ -392,6 +418,8 @@ class Model(WireModel):
     domains_failed: list[str]
     """Those whose refit failed or was canceled."""
 
+    coverage: Coverage
+
 
 class ModelCard(WireModel):
     """The base model's card. Its other keys are whatever `thinslice evaluate` wrote."""
@@ -472,12 +500,20 @@ class ProblemDetails(WireModel):
     title: str
     status: int
     code: str
-    """Stable: branch on this. Such as `malformed_body`, `bad_request`, `unauthorized`, `insufficient_scope`, `foreign_host`, `foreign_origin`, `source_not_allowed`, `unknown_prediction`, `unknown_job`, `unknown_domain`, `unknown_version`, `unknown_clip`, `unknown_model`, `unknown_subject`, `unknown_deletion`, `unknown_webhook`, `not_found`, `method_not_allowed`, `upload_stalled`, `domain_exists`, `domain_not_ready`, `version_outdated`, `job_finished`, `prediction_canceled`, `prediction_deleted`, `cursor_expired`, `subject_erased`, `domain_changed`, `file_too_large`, `too_long`, `too_many_pixels`, `too_many_clips`, `labels_too_large`, `archive_too_large`, `body_too_large`, `unsupported_media_type`, `invalid_request`, `idempotency_key_reused`, `source_missing`, `source_denied`, `empty_file`, `not_a_video`, `no_video_track`, `unsupported_format`, `truncated`, `undecodable`, `decoder_failed`, `nobody_there`, `video_missing`, `worker_lost`, `invalid_labels`, `invalid_columns`, `invalid_traits`, `invalid_archive`, `invalid_scale`, `invalid_method`, `too_few_clips`, `duplicate_video`, `unknown_source`, `unlabelled_source`, `queue_full`, `internal_error`, `not_ready`, `database_unavailable`, `storage_unavailable`, `source_unavailable`, `disk_full`."""
+    """Stable: branch on this. Such as `malformed_body`, `bad_request`, `unauthorized`, `insufficient_scope`, `foreign_host`, `foreign_origin`, `source_not_allowed`, `unknown_prediction`, `unknown_job`, `unknown_domain`, `unknown_version`, `unknown_clip`, `unknown_model`, `unknown_subject`, `unknown_deletion`, `unknown_webhook`, `not_found`, `method_not_allowed`, `upload_stalled`, `domain_exists`, `domain_not_ready`, `profile_unavailable`, `version_outdated`, `job_finished`, `prediction_canceled`, `prediction_deleted`, `cursor_expired`, `subject_erased`, `domain_changed`, `file_too_large`, `too_long`, `too_many_pixels`, `too_many_clips`, `labels_too_large`, `archive_too_large`, `body_too_large`, `unsupported_media_type`, `invalid_request`, `idempotency_key_reused`, `source_missing`, `source_denied`, `empty_file`, `not_a_video`, `no_video_track`, `unsupported_format`, `truncated`, `undecodable`, `decoder_failed`, `nobody_there`, `video_missing`, `worker_lost`, `invalid_labels`, `invalid_columns`, `invalid_traits`, `invalid_archive`, `invalid_scale`, `invalid_method`, `too_few_clips`, `duplicate_video`, `unknown_source`, `unlabelled_source`, `queue_full`, `internal_error`, `not_ready`, `database_unavailable`, `storage_unavailable`, `source_unavailable`, `disk_full`."""
 
     detail: str
     """What went wrong, and what to do about it."""
 
     errors: list[Fault] = Field(default=[], validate_default=True)
+
+
+class ProfileModel(WireModel):
+    """The base model and the domain's version that the scores are given on."""
+
+    id: str
+    domain: str | None
+    version: int | None
 
 
 class ProfileReason(WireModel):
@@ -662,10 +698,10 @@ class Trait(WireModel):
     percentile: int
     """Of `score`, among the labels of the training clips or of the domain's."""
 
-    percentile_low: int | None = None
-    """The percentile of `low`. Null in results from release 0.1."""
+    percentile_low: int
+    """The percentile of `low`."""
 
-    percentile_high: int | None = None
+    percentile_high: int
     score_percentile: int | None = None
     """Of `score`, among the same clips' scores, which vary less than labels. Null in results from before release 0.3, whose `percentile` means this."""
 
@@ -791,22 +827,6 @@ class Word(WireModel):
     box: list[float] | None
 
 
-class ThinsliceAppPredictionsHeadsProfileModel(WireModel):
-    """The base model and the domain's version that the scores are given on."""
-
-    id: str
-    domain: str | None
-    version: int | None
-
-
-class ThinsliceAppSubjectsSchemasProfileModel(WireModel):
-    """The base model and the domain's version that the profile is given on."""
-
-    id: str
-    domain: str | None
-    version: int | None
-
-
 class Agreement(WireModel):
     """Raters' agreement. Correlations are null where there is too little to measure them on."""
 
@@ -888,7 +908,7 @@ class DomainVideo(WireModel):
 
 
 class Drift(WireModel):
-    model: ThinsliceAppPredictionsHeadsProfileModel
+    model: ProfileModel
     all_clips: bool
     """False if it covers only clips posted to the domain."""
 
@@ -994,28 +1014,6 @@ class OwnTraitResult(WireModel):
     """The other traits that it could borrow from, the likest first."""
 
 
-class Profile(WireModel):
-    model: ThinsliceAppSubjectsSchemasProfileModel
-    current: bool
-    """Whether that is the active base model and version."""
-
-    clips: int
-    """How many different files it pools."""
-
-    other_model_clips: int
-    """How many of those another base model scored."""
-
-    estimated_clips: int
-    """How many have only an estimate of this version's scores, and wider intervals."""
-
-    traits: Traits
-    vector: list[float]
-    """The scores, centred and whitened for distances and cosines, and shrunk toward zero where clips are few or thin. Compare only vectors with the same `model`."""
-
-    updated_at: AwareDatetime
-    """When its clips, version or base model last changed."""
-
-
 class ReportClips(WireModel):
     used: list[str]
     """The clips that shaped the version, labelled or not."""
@@ -1089,15 +1087,19 @@ class Speaker(WireModel):
 class Subject(WireModel):
     """A person's profile over all their counted clips, whichever domain those were posted to."""
 
-    model: ThinsliceAppSubjectsSchemasProfileModel
+    id: str
+    uid: str
+    """A random id, by which the change feed names an erased person."""
+
+    model: ProfileModel
     current: bool
-    """Whether that is the active base model and version."""
+    """Whether that is the active base model and version. It is, unless the request named another or one was activated during an export."""
 
     clips: int
     """How many different files it pools."""
 
     other_model_clips: int
-    """How many of those another base model scored."""
+    """How many of those another base model scored, which has the same `label_set`."""
 
     estimated_clips: int
     """How many have only an estimate of this version's scores, and wider intervals."""
@@ -1106,15 +1108,20 @@ class Subject(WireModel):
     vector: list[float]
     """The scores, centred and whitened for distances and cosines, and shrunk toward zero where clips are few or thin. Compare only vectors with the same `model`."""
 
+    embedding: list[float] | None = None
+    """With `include=embedding`: the mean over the clips that kept this base model's. Unlike `vector`, it reveals how the person looks and sounds."""
+
     updated_at: AwareDatetime
     """When its clips, version or base model last changed."""
 
-    id: str
-    uid: str
-    """A random id, by which the change feed names an erased person."""
+    release: str
+    """The release of thinslice that made the profile."""
 
-    others: list[Profile]
-    """Profiles from base models trained on other labels, whose clips don't pool."""
+    runtime: str | None
+    """What ran the encoders for its clips, with spaces between several. Null if they were all scored before release 0.3."""
+
+    others: list[Any] | None = None
+    """Always empty. Name a `model` to get its profile."""
 
 
 class SubjectPage(WireModel):
@@ -1122,6 +1129,8 @@ class SubjectPage(WireModel):
     """Pass as `cursor` for more. Null on the last page."""
 
     items: list[Subject]
+    unavailable: int
+    """How many subjects this page passes over, who have counted clips, but none that counts on this model."""
 
 
 class DomainEvent(WireModel):
@@ -1178,6 +1187,9 @@ class LookupResult(WireModel):
     missing: list[str]
     """The ids with no profile."""
 
+    unavailable: int
+    """How many of the missing have counted clips, but none that counts on this model."""
+
 
 class Prediction(WireModel):
     id: str
@@ -1191,6 +1203,9 @@ class Prediction(WireModel):
     """Of the video's file. Null until a source has been read."""
 
     model: ModelUsed
+    release: str | None = None
+    """The release of thinslice that scored it, from 0.3 on."""
+
     traits: Traits | None = None
     modalities: Modalities | None = None
     warnings: list[Notice] = Field(default=[], validate_default=True)

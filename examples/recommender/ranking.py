@@ -22,8 +22,8 @@ def read_items(path: Path) -> list[Item]:
 def rerank(items: Sequence[Item], vector: Mapping[str, float]) -> list[Item]:
     """The best first. An empty vector, for someone with no profile, leaves relevance to decide."""
 
-    def worth(item: Item) -> float:
+    def adjusted_relevance(item: Item) -> float:
         fit = sum(weight * vector.get(name, 0) for name, weight in item.appeals_to.items())
         return item.relevance + STRENGTH * fit
 
-    return sorted(items, key=worth, reverse=True)
+    return sorted(items, key=adjusted_relevance, reverse=True)

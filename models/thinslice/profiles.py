@@ -143,6 +143,7 @@ class ProfileClip(Stored):
     head: str | None = None  # the fingerprint of the head that scored it, and what that gave
     result: list[float] | None = None
     file: str | None = None  # clips that share one, such as a hash of the video, count once
+    runtime: str | None = None  # what ran the encoders, if the caller records it
 
     @classmethod
     def of(

@@ -114,7 +114,14 @@ def test_an_erasure_returns_once_it_is_done_even_if_its_reply_was_lost(scripted)
     client = scripted(*(httpx.Response(202, json={"id": "d", "status": each}) for each in states))
     client.erase_subject("anna")
     assert [each.url.path for each in client.sent[1:]] == ["/v1/deletions/d"] * 2
-    scripted(httpx.ReadError("lost"), problem(404, "unknown_subject")).erase_subject("anna")
+
+    def after_a_lost_reply(**erased):
+        found = httpx.Response(200, json={"subjects": erased, "predictions": {}})
+        return scripted(httpx.ReadError("lost"), problem(404, "unknown_subject"), found)
+
+    after_a_lost_reply(anna=NOW).erase_subject("anna")
+    with pytest.raises(api.NotFound):
+        after_a_lost_reply().erase_subject("mistyped")
     with pytest.raises(api.NotFound):
         scripted(httpx.ConnectError("down"), problem(404, "unknown_subject")).erase_subject("anna")
 

@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -200,6 +201,7 @@ def test_addresses_differ_by_their_queries_and_not_by_their_signatures():
 
 
 ODD_IDS = ["04oq2yrBwMg", "-04oq2yrBwM", "17", "007", "1e5", "=1+1", "'q", "'007", "Mar-1", "1/2"]
+ODD_IDS += ['x";=1', "a,b", "a  b", "@x", "+49 30 1234", "TRUE", "名前", "1" * 20]
 
 
 def test_an_output_is_a_manifest_again_and_one_of_the_last_release_resumes(predict, tmp_path):
@@ -212,9 +214,14 @@ def test_an_output_is_a_manifest_again_and_one_of_the_last_release_resumes(predi
     assert {(row["video"], row["path"][0]) for row in rows} == {("001.mp4", "/")}
     again = {(each.subject, each.reference) for each in read_manifest(out, print)}
     assert again == {(id, id) for id in ODD_IDS}
+    book = openpyxl.Workbook()
+    for cells in (rows[0].keys(), *(row.values() for row in rows)):
+        book.active.append([*cells])
+    book.save(tmp_path / "saved.xlsx")
+    assert read_manifest(tmp_path / "saved.xlsx", print) == read_manifest(out, print)
 
     def as_released(text):
-        return text if text[0].isalpha() and text != "Mar-1" else f"'{text}"
+        return text if text[0].isalpha() and text not in ("Mar-1", "TRUE") else f"'{text}"
 
     with out.open("w", newline="") as file:
         (writer := csv.DictWriter(file, rows[0])).writeheader()
@@ -240,6 +247,24 @@ def test_the_same_backfill_moves_an_output_to_a_new_model(predict, tmp_path, nam
     assert reads(tmp_path) == [0, 0, 1, 1, 2, 2]
     embedding = json.loads(str(rows[1]["embedding"]))
     assert embedding == pytest.approx(PEOPLE.embeddings[1], abs=1e-5)
+
+
+def test_two_models_are_compared_on_a_sample(predict, tmp_path, monkeypatch):
+    class Shifted(CheapScorer):
+        def read(self, *arguments):
+            reading = super().read(*arguments)
+            return replace(reading, scores=reading.scores + 0.05 * (self.bundle.id == "own"))
+
+    monkeypatch.setattr(run, "load_pipeline", Shifted)
+    for person in range(8):
+        (tmp_path / f"clips/{person}.mp4").write_bytes(clip(person))
+    own = make_model(tmp_path / "own", "own", label_set="our raters")
+    arguments = ["compare", "clips", "--model", str(own), "--sample", "5"]
+    found = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)
+    assert (found["old_model"], found["new_model"], found["clips"]) == ("first", "own", 5)
+    change = found["traits"]["openness"]
+    assert (change["mean_change"], change["correlation"]) == pytest.approx((0.05, 1), abs=1e-3)
+    assert "nobody has a profile" in CliRunner().invoke(app, arguments).stdout
 
 
 def workbook(path):

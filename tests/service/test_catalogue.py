@@ -9,11 +9,16 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
-from harness.cheap import PEOPLE, clip
-from harness.server import Server, code_of, shots, unique
+from harness.cheap import PEOPLE, clip, make_model
+from harness.server import Server, code_of, shots, unique, until
+from typer.testing import CliRunner
 
+from thinslice_app.cli import app
 from thinslice_app.infra.keys import Scope, new_key
+from thinslice_app.infra.release import RELEASE
+from thinslice_client import Client
 
+EXPORT = "/v1/subjects:export"
 PREDICT_KEY = new_key([Scope.PREDICT])
 
 
@@ -30,6 +35,11 @@ def post_all(server, videos, **fields):
 
     with ThreadPoolExecutor(4) as threads:
         return list(threads.map(post, videos))
+
+
+def exported_rows(server, name, **query):
+    reply = server.http.get(f"/v1/{name}:export", params={"format": "csv", **query})
+    return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
 
 
 def test_drift_is_flagged_with_clips_to_label_and_forgets_an_erased_person(server):
@@ -71,10 +81,7 @@ def test_a_predictions_embedding_is_given_on_request_to_a_key_that_may_read(serv
     np.testing.assert_allclose(prediction["embedding"], PEOPLE.embeddings[7], atol=1e-5)
     assert server.get(f"/v1/predictions/{prediction['id']}")["embedding"] is None
     assert server.export("predictions", reference=reference, **asked) == [prediction]
-    query = {"reference": reference, "format": "csv", **asked}
-    [row] = csv.DictReader(
-        io.StringIO(server.http.get("/v1/predictions:export", params=query).text)
-    )
+    [row] = exported_rows(server, "predictions", reference=reference, **asked)
     assert json.loads(row["embedding"]) == prediction["embedding"]
 
     headers = {"Authorization": f"Bearer {PREDICT_KEY}"}
@@ -86,8 +93,91 @@ def test_a_predictions_embedding_is_given_on_request_to_a_key_that_may_read(serv
         assert code_of(reply) == (403, "insufficient_scope")
 
 
-def test_a_restart_that_names_no_model_does_not_go_back_to_the_bundled_one(server, new_server):
-    forgetful = new_server("worker", real=True, data_dir=server.data).spawn()
+def test_a_profiles_embedding_is_the_mean_of_its_clips_and_exports_name_the_release(server):
+    subject, asked = unique(), {"include": "embedding"}
+    for person in (8, 9):
+        server.predict(clip(person), subject=subject)
+    profile = server.get(f"/v1/subjects/{subject}", **asked)
+    np.testing.assert_allclose(profile["embedding"], PEOPLE.embeddings[8:10].mean(0), atol=1e-5)
+    assert server.get(f"/v1/subjects/{subject}") == profile | {"embedding": None}
+    lookup = {"ids": [subject], "include": ["embedding"]}
+    assert server.http.post("/v1/subjects:lookup", json=lookup).json()["items"] == [profile]
+    since = {"updated_since": profile["updated_at"]}
+    assert server.export("subjects", **since, **asked) == [profile]
+    [row] = exported_rows(server, "subjects", **since, **asked)
+    assert json.loads(row["embedding"]) == profile["embedding"]
+    for each in (row, *exported_rows(server, "predictions", subject=subject)):
+        assert (each["release"], each["runtime"]) == (RELEASE, "cheap")
+
+
+def test_profiles_are_given_on_the_version_asked_for_and_on_no_other(server, gate):
+    name, subject, labelled = unique(), unique(), unique()
+    path, query = f"/v1/subjects/{subject}", {"domain": name}
+    server.predict(clip(11), subject=subject)
+
+    def assert_refused():
+        for reply in (
+            *(server.http.get(x, params=query) for x in (path, "/v1/subjects", EXPORT)),
+            server.http.post("/v1/subjects:lookup", json={"ids": [subject], **query}),
+        ):
+            assert code_of(reply) == (409, "domain_not_ready")
+
+    form = shots(range(3), subjects={"p0.mp4": labelled}, gate=str(gate))
+    job_id = server.start_fit(name, **form)
+    assert_refused()
+    gate.touch()
+    server.ended(job_id)
+    first = server.get(path, **query)
+    server.fit(name, labels=shots(range(3), shift=0)["labels"], add=True)
+    assert server.get(path, **query)["traits"] != first["traits"]
+    earlier = server.get(path, version=1, **query)
+    assert (earlier["traits"], earlier["current"]) == (first["traits"], False)
+    server.delete(f"/v1/subjects/{labelled}")  # which leaves too few clips for any version
+    assert_refused()
+    assert code_of(server.http.get(path, params=query | {"version": 1})) == (404, "unknown_version")
+
+
+def test_a_catalogue_moves_to_your_own_model_and_never_falls_back(new_server, tmp_path):
+    server, out = new_server().start(), tmp_path / "out.jsonl"
+    rows = {"0.mp4": "ann", "1.mp4": "ann", "2.mp4": "bob", "3.mp4": "cat"}
+    for person, name in enumerate(rows):
+        (tmp_path / name).write_bytes(clip(person))
+
+    def backfill(*names):
+        lines = ["video,subject", *(f"{name},{rows[name]}" for name in names)]
+        (tmp_path / "m.csv").write_text("\n".join(lines))
+        options = ["--manifest", tmp_path / "m.csv", "--server", server.url, "--out", out]
+        assert CliRunner().invoke(app, ["predict", *map(str, options)]).exit_code == 0
+
+    def coverage():
+        return tuple(server.get("/v1/models")["items"][1]["coverage"].values())
+
+    backfill(*rows)
+    before = server.get("/v1/subjects/ann")
+    server.kill()
+    server.start(model=make_model(tmp_path / "own", "own", label_set="our raters"))
+    until(lambda: server.get("/v1/models")["items"][1]["state"] == "active")
+    assert code_of(server.http.get("/v1/subjects/ann")) == (409, "profile_unavailable")
+    assert code_of(server.http.get("/v1/subjects/dora")) == (404, "unknown_subject")
+    old = server.get("/v1/subjects/ann", model="first")
+    assert (old["traits"], old["current"]) == (before["traits"], False)
+    assert coverage() == (0, 3, 4)
+
+    backfill("2.mp4")
+    assert coverage() == (1, 2, 3)
+    with Client(server.url) as client:
+        found = client.look_up(["ann", "bob", "dora"])
+        assert (found.missing, found.unavailable) == (["ann", "dora"], 1)
+        for export in (False, True):
+            with pytest.warns(UserWarning, match="2 subjects were left out"):
+                assert list(client.subjects(export=export, page_size=1)) == found.items
+    assert [(each.id, each.model.id) for each in found.items] == [("bob", "own")]
+
+    backfill(*rows)
+    assert (coverage(), sorted(server.reads)) == ((3, 0, 0), [0, 0, 1, 1, 2, 2, 3, 3])
+    assert [json.loads(line)["model"] for line in out.read_text().splitlines()] == ["own"] * 4
+
+    server.kill()
+    forgetful = new_server(real=True, data_dir=server.data).spawn()
     assert forgetful.process.wait(120) == 1
-    assert "The active model is your own, first" in " ".join(forgetful.log.split())
-    assert [model["id"] for model in server.get("/v1/models")["items"]] == ["first"]
+    assert "last run with the model own" in " ".join(forgetful.log.split())

@@ -34,7 +34,9 @@ def test_every_code_that_is_raised_is_documented():
     listed = {(str(status), code) for status, codes in ERRORS.items() for code in codes}
     assert set() < raised(r'Problem\(\s*(\d+),\s*"(\w+)"', "app") <= listed
     library = [f"models/thinslice/{name}" for name in ("media", "faces", "labels", "adaptation")]
-    assert set() < raised(r'InputError\(\s*"(\w+)"', *library) <= ERROR_MEANINGS.keys()
+    refusals = raised(r'InputError\(\s*"(\w+)"', *library)
+    # Only commands raise this one. The service refits an archive that another model made.
+    assert set() < refusals - {"model_mismatch"} <= ERROR_MEANINGS.keys()
     for page, codes in ("api", ERROR_MEANINGS), ("who-is-scored", [*WARNINGS, *SPEAKER_REASONS]):
         assert set(codes) <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / f"{page}.md").read_text()))
     assert set(WARNINGS) == set(get_args(WarningCode))

@@ -72,12 +72,13 @@ def test_a_profile_follows_its_person_through_a_correction_a_roll_back_and_a_new
         service.predict(clip(person), subject=subject, domain=name if person % 2 else "")
     first, base = service.get(path, domain=name), service.get(path)
     np.testing.assert_allclose(scores_of(base), PEOPLE.scores[people].mean(0), atol=1e-4)
-    np.testing.assert_allclose(scores_of(first), scored_again(name), atol=0.005)
+    np.testing.assert_allclose(scores_of(first), scored_again(name), atol=0.001)
 
     service.fit(name, **shots(range(5, 10), shift=0), add=True)
     second = service.get(path, domain=name)
     assert (second["model"]["version"], second["current"], second["clips"]) == (2, True, 10)
-    assert (second["uid"], second["others"]) == (base["uid"], [])
+    assert second["uid"] == base["uid"]
+    np.testing.assert_allclose(scores_of(second), scored_again(name), atol=0.001)
     assert np.abs(scores_of(second) - scores_of(first)).min() > 0.01
 
     service.http.put(f"/v1/domains/{name}/active-version", json={"version": 1})
@@ -92,7 +93,7 @@ def test_a_profile_follows_its_person_through_a_correction_a_roll_back_and_a_new
 
     service.fit(other, **shots(range(10, 15), shift=-0.1))
     elsewhere = service.get(path, domain=other)
-    np.testing.assert_allclose(scores_of(elsewhere), scored_again(other), atol=0.005)
+    np.testing.assert_allclose(scores_of(elsewhere), scored_again(other), atol=0.001)
     service.delete(f"/v1/domains/{name}?predictions=delete")
     assert service.get(path)["clips"] == service.get(path, domain=other)["clips"] == 5
 

@@ -1,6 +1,5 @@
 """The HTTP application, and its OpenAPI document."""
 
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
@@ -22,6 +21,7 @@ from thinslice_app.api.routes import (
     webhooks,
 )
 from thinslice_app.api.state import ProcessState
+from thinslice_app.infra.release import RELEASE
 from thinslice_app.web import router as web
 
 DESCRIPTION = (
@@ -41,7 +41,7 @@ def build(*, probes_only: bool = False) -> FastAPI:
     """The routes alone, which is enough to describe them."""
     app = Api(
         title="thinslice",
-        version=version("thinslice"),
+        version=RELEASE,
         description=DESCRIPTION,
         docs_url=None,
         redoc_url=None,

@@ -96,6 +96,7 @@ BASE_MODEL = {
     "terms": TERMS,
     "domains_pending": [],
     "domains_failed": [],
+    "coverage": {"profiles": 4180, "profiles_missing": 0, "clips_missing": 0},
 }
 
 DOMAIN_EXAMPLES: dict[type[BaseModel], Any] = {

@@ -28,6 +28,7 @@ SCORES = {
         "percentile": percentile,
         "percentile_low": percentile // 8,
         "percentile_high": 90 + percentile // 8,
+        "score_percentile": round(50 + 1.4 * (percentile - 50)),
     }
     for trait, score, percentile in zip(
         TRAITS, (0.63, 0.58, 0.55, 0.6, 0.41), (73, 69, 76, 72, 25), strict=True
@@ -40,6 +41,7 @@ PREDICTION = {
     "reference": "video-4021",
     "filename": "clip.mp4",
     "model": {"id": MODEL, "domain": None, "version": None, "device": "cpu", "runtime": "onnx"},
+    "release": "0.3.0",
     "traits": SCORES,
     "modalities": {name: {"used": True} for name in MODALITIES},
     "warnings": [],
@@ -72,11 +74,12 @@ SUBJECT = {
     "current": True,
     "clips": 11,
     "other_model_clips": 0,
-    "estimated_clips": 10,
+    "estimated_clips": 0,
     "traits": SCORES,
     "vector": [0.31, 0.08, 0.62, 0.19, -0.44],
     "updated_at": FINISHED,
-    "others": [],
+    "release": "0.3.0",
+    "runtime": "onnx",
 }
 CHANGE = {
     "id": "5812-6653a1c3f1d20",
@@ -107,8 +110,8 @@ EXAMPLES: dict[type[BaseModel], Any] = {
         "items": [{"prediction": QUEUED, "error": None}, {"prediction": None, "error": REFUSAL}]
     },
     Subject: SUBJECT,
-    SubjectPage: {"items": [SUBJECT], "next_cursor": "dXNlci0xNw=="},
-    LookupResult: {"items": [SUBJECT], "missing": ["user-18"]},
+    SubjectPage: {"items": [SUBJECT], "unavailable": 0, "next_cursor": "dXNlci0xNw=="},
+    LookupResult: {"items": [SUBJECT], "missing": ["user-18"], "unavailable": 0},
     ChangePage: {"items": [CHANGE], "next_cursor": CHANGE["id"], "has_more": False},
     Job: JOB,
     Deletion: {"id": ID, "status": "pending"},

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from fastapi.responses import StreamingResponse
 
-from thinslice_app.api.errors import problems
 from thinslice_app.infra import tables
 from thinslice_app.infra.paging import PageRequest
 from thinslice_app.predictions.export import trait_columns
@@ -14,17 +13,19 @@ from thinslice_app.predictions.export import trait_columns
 BATCH = 500
 Format = Literal["jsonl", "csv"]
 MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
-EXPORT: dict[str, Any] = {  # a route's options
-    "response_class": StreamingResponse,
-    "responses": {
+
+
+def exported(headers: Mapping[str, str]) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI description of an export's reply, which has these headers too."""
+    meanings = {"Content-Disposition": "A name for the file.", **headers}
+    text = {"schema": {"type": "string"}}
+    return {
         200: {
             "description": "One record a line.",
-            "content": {kind: {"schema": {"type": "string"}} for kind in MEDIA_TYPES.values()},
-            "headers": {"Content-Disposition": {"schema": {"type": "string"}}},
-        },
-        **problems(404),
-    },
-}
+            "content": dict.fromkeys(MEDIA_TYPES.values(), text),
+            "headers": {name: {"description": each, **text} for name, each in meanings.items()},
+        }
+    }
 
 
 def _batches(page: Callable[[PageRequest], Any]) -> Iterator[list[Any]]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from thinslice_app.cli.adapt import adapt
+from thinslice_app.cli.compare import compare
 from thinslice_app.cli.doctor import doctor
 from thinslice_app.cli.predict import predict
 from thinslice_app.cli.serve import key, serve, worker
@@ -17,17 +18,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, worker, predict, adapt, train, evaluate, doctor, key):
+for command in (serve, worker, predict, compare, adapt, train, evaluate, doctor, key):
     app.command()(command)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         from thinslice.core.bundle import Bundle
+        from thinslice_app.infra.release import RELEASE
 
-        typer.echo(f"thinslice {version('thinslice')}, bundled model {Bundle.open().id}")
+        typer.echo(f"thinslice {RELEASE}, bundled model {Bundle.open().id}")
         raise typer.Exit
 
 

@@ -37,7 +37,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the API, the page and a worker."""
-    _launch(True, **locals())
+    _launch(locals(), api=True)
 
 
 def worker(
@@ -52,7 +52,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a worker alone, for more machines."""
-    _launch(False, **locals())
+    _launch(locals(), api=False)
 
 
 def key(
@@ -76,7 +76,7 @@ def key(
         typer.echo(new_key([Scope(name) for name in names]))
 
 
-def _launch(api: bool, **options: object) -> None:
+def _launch(options: dict[str, object], *, api: bool) -> None:
     from thinslice_app.launch import launch
 
     with reported():

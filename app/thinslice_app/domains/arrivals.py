@@ -26,7 +26,7 @@ def addressed(ctx: Context, addresses: Sequence[str]) -> tuple[list[ClipRow], di
     Such a clip's file is chosen by a query, as in `get?id=1`. The query may be a secret, so a
     digest of it goes in the file name.
     """
-    names = [ctx.sources.admit(address) for address in addresses]
+    names = [ctx.downloader.admit(address) for address in addresses]
     counts, rows, aliases = Counter(names), [], {}
     for address, name in zip(addresses, names, strict=True):
         mark = digest(plain := unsigned(address))

@@ -129,6 +129,7 @@ def _view(conn: Connection, model_id: str) -> Model:
         terms=manifest.terms,
         domains_pending=[domain.name for domain in pending],
         domains_failed=[domain.name for domain in failed],
+        coverage=fleet.coverage(conn, model_id),
     )
 
 
@@ -150,4 +151,5 @@ def choose(ctx: Context, model_id: str) -> Model:
         else:
             _stage(conn, model_id, chosen=True)
         advance(ctx, conn)
+    with ctx.db.read() as conn:
         return _view(conn, model_id)

@@ -24,7 +24,7 @@ def subject_updated(ctx: Context, conn: Connection, subject: str) -> None:
 
 def clips_removed(ctx: Context, conn: Connection, subject: str) -> None:
     """With their last clip, a subject's name and uid go too."""
-    if profiles.domain_ids(conn, subject):
+    if profiles.has_clips(conn, subject):
         subject_updated(ctx, conn, subject)
     elif uid := profiles.delete_subject(conn, subject):
         _add(ctx, conn, ChangeType.SUBJECT_ERASED, stamp(conn), uid=uid)

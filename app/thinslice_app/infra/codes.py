@@ -31,7 +31,8 @@ ERRORS = {
     408: {"upload_stalled": "The upload stalled, or came too slowly."},
     409: {
         "domain_exists": "A domain has this name already.",
-        "domain_not_ready": "The domain has no version to score with.",
+        "domain_not_ready": "The domain has no version to score or give profiles with.",
+        "profile_unavailable": "The person has no profile on the model that was asked for.",
         "version_outdated": "The version was fitted on another base model.",
         "job_finished": "The job can't be canceled, as it has ended.",
         "prediction_canceled": "The prediction was canceled while the request waited.",

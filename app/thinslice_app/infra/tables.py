@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 
 def as_cell(value: Any) -> Any:
+    if type(value) in (float, int):  # most cells are, so this comes first
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime):

@@ -18,7 +18,7 @@ class Context:
     workspace: Workspace
     db: Database
     storage: Storage
-    sources: Downloader
+    downloader: Downloader
     signals: Signals
     engine: Engine
 
@@ -34,5 +34,5 @@ class Context:
             key=settings.storage_key_id,
             secret=secret.get_secret_value() if (secret := settings.storage_secret) else None,
         )
-        sources, signals = Downloader(settings, workspace.spool), Signals(db)
-        return cls(settings, workspace, db, storage, sources, signals, Engine(db, signals))
+        downloader, signals = Downloader(settings, workspace.spool), Signals(db)
+        return cls(settings, workspace, db, storage, downloader, signals, Engine(db, signals))

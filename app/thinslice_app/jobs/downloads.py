@@ -29,7 +29,7 @@ def stored(attempt: Attempt, address: str, key: str) -> Iterator[str]:
     """
     ctx = attempt.ctx
     try:
-        with ctx.sources.fetch(address, attempt.stop, attempt.draining) as fetched:
+        with ctx.downloader.fetch(address, attempt.stop, attempt.draining) as fetched:
             ctx.storage.put(key, fetched.path)
     except Stopped:
         raise Postpone(0) from None  # which does nothing to a job that is no longer this attempt's

@@ -11,7 +11,8 @@ from thinslice.core.errors import SetupError
 from thinslice.core.population import Distribution
 from thinslice_app.jobs import service as job_service
 from thinslice_app.jobs.context import Context
-from thinslice_app.store import jobs, models, properties, workers
+from thinslice_app.models.schemas import Coverage
+from thinslice_app.store import jobs, models, profiles, properties, workers
 from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import Reason, Status
 from thinslice_app.store.models import ModelRow
@@ -20,7 +21,7 @@ from thinslice_app.store.workers import WorkerRow
 # Properties that each hold a model's id. They change only under the domains' lock.
 ACTIVE, STAGED, SERVING = "model", "staged", "serving"
 CHOSEN = "chosen"  # the staged model, if an operator asked for it
-# Releases before 0.3 did not record that they had bundled these.
+# Releases before 0.3 bundled these, and did not record whether an operator had named a model.
 EARLIER_BUNDLED = ("default-72770ff2e53e", "default-0382a7d24a6f")
 
 
@@ -57,23 +58,33 @@ def training_population(conn: Connection, model_id: str) -> Distribution | None:
     return Distribution(*map(np.array, json.loads(summary))) if summary else None
 
 
+def coverage(conn: Connection, model_id: str) -> Coverage:
+    covered = profiles.count_scored_by(conn, models.sharing_labels(conn, model_id))
+    return Coverage(
+        profiles=covered,
+        profiles_missing=profiles.count_known(conn) - covered,
+        clips_missing=profiles.count_clips_lacking(conn, model_id),
+    )
+
+
 def refuse_accidental_switch(ctx: Context) -> None:
-    """A worker that names no model takes the bundled one, which must not oust the operator's own.
+    """A worker that names no model takes the bundled one, which must not oust a chosen model.
 
     It may follow an earlier release's bundled model, as that is how an upgrade brings a new one.
     """
-    bundled = Bundle.open().id
+    bundled, own = Bundle.open().id, Bundle.open(ctx.settings.model).id
     with ctx.db.write() as conn:
-        properties.put(conn, f"bundled {bundled}", "yes")
-        active = current_model(conn)
-        was_bundled = active in EARLIER_BUNDLED or properties.get(conn, f"bundled {active}")
-        asked_back = properties.get(conn, CHOSEN) == bundled
-    if ctx.settings.model is None and active and not was_bundled and not asked_back:
+        properties.put(conn, f"origin {own}", "bundled" if own == bundled else "named")
+        in_use = serving_model(conn) or current_model(conn)
+        if ctx.settings.model or in_use is None or properties.get(conn, CHOSEN) == bundled:
+            return
+        origin = properties.get(conn, f"origin {in_use}")
+    if origin == "named" or (origin is None and in_use not in EARLIER_BUNDLED):
         raise SetupError(
             "model_not_named",
-            f"The active model is your own, {active}, but no model was named. Start with --model "
-            f"or THINSLICE_MODEL set to its folder. To go back to the bundled model, name that: "
-            f"--model {BUNDLED}",
+            f"The service was last run with the model {in_use}, but no model was named. Start "
+            "with --model or THINSLICE_MODEL set to its folder. To go back to the bundled model, "
+            f"name that: --model {BUNDLED}",
         )
 
 

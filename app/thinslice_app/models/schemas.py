@@ -36,6 +36,16 @@ class ModelState(StrEnum):
     RETIRED = "retired"
 
 
+class Coverage(BaseModel):
+    """How much of the catalogue a model covers. Running the backfills again fills the gaps."""
+
+    profiles: int = Field(description="Subjects who have a profile on this model.")
+    profiles_missing: int = Field(
+        description="Subjects whose clips were all scored by models with another `label_set`."
+    )
+    clips_missing: int = Field(description="Counted clips that only other models have scored.")
+
+
 class Model(BaseModel):
     """A base model that a worker has been started with."""
 
@@ -47,6 +57,7 @@ class Model(BaseModel):
     terms: str = Field(description=TERMS)
     domains_pending: list[str] = Field(description="Those that it has yet to be refitted for.")
     domains_failed: list[str] = Field(description="Those whose refit failed or was canceled.")
+    coverage: Coverage
 
 
 class ModelList(BaseModel):

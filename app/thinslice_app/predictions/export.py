@@ -18,7 +18,7 @@ COLUMNS = (
     *("id", "reference", "subject", "filename", "status", "model", "domain", "version"),
     *TRAIT_COLUMNS,
     *("language", "duration", "warnings", "in_profile", "profile_reason", "error", "error_detail"),
-    *("created_at", "finished_at"),
+    *("created_at", "finished_at", "release", "runtime"),
 )
 
 
@@ -39,6 +39,7 @@ def flat(prediction: Prediction) -> dict[str, Any]:
         "model": model.id,
         "domain": model.domain,
         "version": model.version,
+        "runtime": model.runtime,
         "warnings": " ".join(notice.code for notice in prediction.warnings),
         "profile_reason": reason and reason.code,
         "error": error and error.code,

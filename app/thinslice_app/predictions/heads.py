@@ -3,22 +3,22 @@
 from pydantic import BaseModel, Field
 
 from thinslice_app.domains import versions
-from thinslice_app.infra.names import DomainName, Text
+from thinslice_app.infra.names import DomainName, Text, VersionNumber
 from thinslice_app.infra.problems import Problem, invalid
 from thinslice_app.models import fleet
-from thinslice_app.store import models
+from thinslice_app.store import domains, models
 from thinslice_app.store.database import Connection
 from thinslice_app.store.versions import HeadId
 
+DOMAIN = "Leave out for the base model."
+VERSION = "The domain's. By default its active one."
+MODEL = "A base model's id. By default the active one."
+
 
 class HeadChoice(BaseModel):
-    domain: DomainName | None = Field(default=None, description="Leave out for the base model.")
-    version: int | None = Field(
-        default=None, ge=1, le=1_000_000, description="The domain's. By default its active one."
-    )
-    model: Text | None = Field(
-        default=None, description="A base model's id. By default the active one."
-    )
+    domain: DomainName | None = Field(default=None, description=DOMAIN)
+    version: VersionNumber | None = Field(default=None, description=VERSION)
+    model: Text | None = Field(default=None, description=MODEL)
 
 
 class ProfileModel(BaseModel):
@@ -38,14 +38,21 @@ def chosen_head(conn: Connection, choice: HeadChoice) -> HeadId:
             raise invalid("version", "name the `domain` whose version this is")
         return HeadId(model_id)
     domain = versions.require(conn, choice.domain)
-    if choice.version:
+    in_use = versions.in_use(conn, domain, model_id)
+    if choice.version and choice.version != in_use:
         if versions.require_version(conn, domain, choice.version).model_id != model_id:
             raise versions.outdated(domain, choice.version)
-        return HeadId(model_id, domain.id, choice.version)
-    if not domain.active_version or domain.model_id != model_id:
+    elif in_use is None:
         detail = (
             f"The domain {domain.name!r} has no active version on the model {model_id!r}. "
             f"GET /v1/domains/{domain.name} says whether one is being fitted."
         )
         raise Problem(409, "domain_not_ready", detail)
-    return HeadId(model_id, domain.id, domain.active_version)
+    return HeadId(model_id, domain.id, choice.version or in_use)
+
+
+def is_active(conn: Connection, head: HeadId) -> bool:
+    """Whether a read that names no model or version gets this head."""
+    domain = domains.by_id(conn, head.domain_id) if head.domain_id else None
+    active_version = domain.active_version if domain else None
+    return (head.model_id, head.version) == (fleet.current_model(conn), active_version)

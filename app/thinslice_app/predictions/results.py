@@ -8,6 +8,7 @@ from thinslice.core.head import Head
 from thinslice.core.reading import Reading
 from thinslice.core.traits import TRAITS, Floats
 from thinslice.profiles import exclusion
+from thinslice_app.infra.release import RELEASE
 from thinslice_app.predictions.schemas import (
     DECIMALS,
     PROFILE_REASONS,
@@ -48,6 +49,7 @@ def result_of(
         segments.append(span | _scored(replace(reading, **window), head))
     return _scored(reading, head) | {
         "model": {"device": device, "runtime": runtime},
+        "release": RELEASE,
         "warnings": [asdict(notice) for notice in (*reading.warnings, *_not_learned(head))],
         "language": reading.language,
         "speaker": asdict(reading.speaker) if reading.speaker else None,

@@ -10,7 +10,7 @@ from thinslice.core.head import TraitScore
 from thinslice.profiles import EXCLUSIONS, Exclusion
 from thinslice_app.domains.schemas import TraitValues
 from thinslice_app.infra.codes import WARNINGS, described
-from thinslice_app.infra.names import DomainName, SubjectId, Text
+from thinslice_app.infra.names import DomainName, SubjectId, Text, VersionNumber
 from thinslice_app.infra.paging import Page
 from thinslice_app.infra.problems import ProblemDetails
 from thinslice_app.infra.sources import Address
@@ -58,8 +58,8 @@ class PredictionFields(BaseModel):
     domain: DomainName | None = Field(
         default=None, description="Score with this domain's active version."
     )
-    version: int | None = Field(
-        default=None, ge=1, le=1_000_000, description="Score with this version of it instead."
+    version: VersionNumber | None = Field(
+        default=None, description="Score with this version of it instead."
     )
     subject: SubjectId | None = Field(default=None, description="The person whom the clip shows.")
     reference: Text | None = Field(default=None, description="Your own id for the video.")
@@ -109,10 +109,8 @@ class Trait(BaseModel):
     percentile: int = Field(
         description="Of `score`, among the labels of the training clips or of the domain's."
     )
-    percentile_low: int | None = Field(
-        default=None, description="The percentile of `low`. Null in results from release 0.1."
-    )
-    percentile_high: int | None = None
+    percentile_low: int = Field(description="The percentile of `low`.")
+    percentile_high: int
     score_percentile: int | None = Field(
         default=None,
         description="Of `score`, among the same clips' scores, which vary less than labels. "
@@ -255,6 +253,9 @@ class Prediction(BaseModel):
         default=None, description="Of the video's file. Null until a source has been read."
     )
     model: ModelUsed
+    release: str | None = Field(
+        default=None, description="The release of thinslice that scored it, from 0.3 on."
+    )
     traits: Traits | None = None
     modalities: Modalities | None = None
     warnings: list[Notice] = []

@@ -50,6 +50,7 @@ def score_prediction(reader: Reader, attempt: Attempt) -> None:
             predictions.insert_alignment(conn, job.id, alignment, time.time())
         if file.subject and reason.counts:
             clip = ProfileClip.of(reading, loaded.bundle, head, keep_embedding=keep)
+            clip.runtime = loaded.runtime
             if profiles.count(conn, file.subject, sha256, head_id, clip):
                 record.subject_updated(ctx, conn, file.subject)
     _count(reading)

@@ -77,7 +77,7 @@ def submit(intake: Intake, video: Upload | str, fields: PredictionFields, *, urg
         file, source = _file(video.filename, video.sha256, fields), None
         content, uploads = _content(video.sha256, fields), {file.id: video}
     else:
-        file, source = _file(intake.ctx.sources.admit(video), None, fields), video
+        file, source = _file(intake.ctx.downloader.admit(video), None, fields), video
         content, uploads = _content(video, fields), {}
     with intake.accepting(content, uploads) as (conn, repeated, intake):
         if repeated:
@@ -98,7 +98,7 @@ def submit_batch(
     admitted = []
     for position, (item, key) in enumerate(zip(batch.items, keys, strict=True)):
         try:
-            file = _file(ctx.sources.admit(item.source), None, item, batch.allow_erased)
+            file = _file(ctx.downloader.admit(item.source), None, item, batch.allow_erased)
         except Problem as problem:
             outcomes[position] = problem
             continue

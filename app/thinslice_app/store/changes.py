@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from thinslice_app.store import profiles
 from thinslice_app.store.database import Connection
-from thinslice_app.store.schema import Choice, Time, columns, every, first, metadata
+from thinslice_app.store.schema import EnumText, Time, columns, every, first, metadata
 
 
 class ChangeType(StrEnum):
@@ -23,7 +23,7 @@ table = sa.Table(
     "changes",
     metadata,
     sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
-    sa.Column("type", Choice(ChangeType), nullable=False),
+    sa.Column("type", EnumText(ChangeType), nullable=False),
     sa.Column("created_at", Time, nullable=False),
     sa.Column("uid", sa.Text),
     sa.Column("domain", sa.Text),

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from thinslice_app.store import database
 from thinslice_app.store.database import Connection
-from thinslice_app.store.schema import JSON, Choice, Time, columns, every, first, metadata
+from thinslice_app.store.schema import JSON, EnumText, Time, columns, every, first, metadata
 
 
 class Deleted(StrEnum):
@@ -34,7 +34,7 @@ table = sa.Table(
     sa.Column("base_id", sa.Integer),
     sa.Column("tip_id", sa.Integer),
     sa.Column("newest_id", sa.Integer),
-    sa.Column("deleted", Choice(Deleted)),
+    sa.Column("deleted", EnumText(Deleted)),
     sa.Column("own_traits", JSON, nullable=False),  # all that any of its versions has scored
     sa.Index(None, "name", unique=True, sqlite_where=_EXISTS, postgresql_where=_EXISTS),
 )

@@ -12,8 +12,8 @@ from thinslice_app.infra.problems import ProblemDetails
 from thinslice_app.store import domains
 from thinslice_app.store.database import Connection, lock
 from thinslice_app.store.schema import (
-    Choice,
     Document,
+    EnumText,
     Time,
     columns,
     every,
@@ -66,12 +66,12 @@ table = sa.Table(
     "jobs",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("kind", Choice(Kind), nullable=False),
-    sa.Column("status", Choice(Status), nullable=False),
+    sa.Column("kind", EnumText(Kind), nullable=False),
+    sa.Column("status", EnumText(Status), nullable=False),
     parent("domain_id", domains.table.c.id),
     sa.Column("version", sa.Integer),
-    sa.Column("reason", Choice(Reason), nullable=False),
-    sa.Column("lane", Choice(Lane), nullable=False),
+    sa.Column("reason", EnumText(Reason), nullable=False),
+    sa.Column("lane", EnumText(Lane), nullable=False),
     sa.Column("model_id", sa.Text),
     sa.Column("urgent", sa.Boolean, nullable=False),
     sa.Column("batched", sa.Boolean, nullable=False),

@@ -33,6 +33,13 @@ def ids(conn: Connection) -> list[str]:
     return list(conn.scalars(sa.select(table.c.id).order_by(table.c.id)))
 
 
+def sharing_labels(conn: Connection, model_id: str) -> list[str]:
+    """The ids of the models that score on this one's scale, its own among them."""
+    found = conn.execute(sa.select(table.c.id, table.c.manifest))
+    label_sets = {row.id: row.manifest.label_set for row in found}
+    return [key for key, label_set in label_sets.items() if label_set == label_sets.get(model_id)]
+
+
 def put(conn: Connection, model: ModelRow) -> None:
     lock(conn, "models")
     conn.execute(table.delete().filter_by(id=model.id))

@@ -13,7 +13,7 @@ from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import Kind, Status
 from thinslice_app.store.schema import (
     JSON,
-    Choice,
+    EnumText,
     Json,
     Time,
     columns,
@@ -44,7 +44,7 @@ table = sa.Table(
     sa.Column("sha256", sa.Text),
     sa.Column("subject", sa.Text, index=True),
     sa.Column("reference", sa.Text),
-    sa.Column("profile", Choice(ProfileChoice), nullable=False),
+    sa.Column("profile", EnumText(ProfileChoice), nullable=False),
     sa.Column("allow_erased", sa.Boolean, nullable=False, server_default="1"),
     sa.Column("in_profile", sa.Boolean),
     sa.Column("model_id", sa.Text),

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from thinslice.profiles import ProfileClip
 from thinslice_app.store import database, properties
@@ -34,12 +35,22 @@ counted = sa.Table(
     sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),  # 0 for the base model
     sa.Column("scores", JSON, nullable=False),
     sa.Column("half_widths", JSON, nullable=False),
-    sa.Column("label_set", sa.Text),  # null where release 0.1 kept only a domain's scores
+    sa.Column("label_set", sa.Text),  # null if the scores are the domain's, and count only there
     sa.Column("embedding", JSON),
     sa.Column("head", sa.Text),
     sa.Column("result", JSON),
+    sa.Column("runtime", sa.Text),
 )
-KEPT = ("model_id", "scores", "half_widths", "label_set", "embedding", "head", "result")
+TEXTS = ("model_id", "label_set", "head", "runtime")
+ARRAYS = ("scores", "half_widths", "embedding", "result")
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Which counted clips make the profiles on one head."""
+
+    model_ids: list[str]  # the models that score on the head's scale
+    domain_id: str | None
 
 
 @dataclass(frozen=True)
@@ -62,12 +73,19 @@ _touch = sa.text(
     "INSERT INTO subjects (name, uid, updated_at) VALUES (:name, :uid, :stamp) "
     "ON CONFLICT (name) DO UPDATE SET updated_at = excluded.updated_at RETURNING uid"
 )
-_counting = (counted.c.subject == subjects.c.name) & (
-    counted.c.label_set.is_not(None) | (counted.c.domain_id == sa.bindparam("domain"))
+_counting = sa.and_(
+    counted.c.subject == subjects.c.name,
+    counted.c.model_id.in_(sa.bindparam("model_ids", expanding=True)),
+    counted.c.label_set.is_not(None) | (counted.c.domain_id == sa.bindparam("domain_id")),
 )
+# This subquery is run for each subject, where a join might start from all the clips.
+_a_counting_clip = sa.select(counted.c.subject).where(_counting).limit(1).scalar_subquery()
+_count_subjects = sa.select(sa.func.count()).select_from(subjects)
 _with_clips = (
-    sa.select(subjects, counted.c.sha256, *(counted.c[name] for name in KEPT))
-    .join(counted, _counting)
+    sa.select(subjects, counted.c.sha256, *counted.c[TEXTS])
+    # The arrays are read as text, since `from_json` parses them several times as fast.
+    .add_columns(*(sa.cast(column, sa.Text) for column in counted.c[ARRAYS]))
+    .join_from(subjects, counted, _counting)
     .where(subjects.c.name.in_(sa.bindparam("names", expanding=True)))
     # Of a file's equally good records, the first is used.
     .order_by(subjects.c.name, counted.c.version.desc(), *counted.primary_key)
@@ -86,7 +104,7 @@ def count(conn: Connection, subject: str, sha256: str, head: HeadId, clip: Profi
         if held.label_set and (held.embedding or not clip.embedding):
             return False
         conn.execute(_delete, key)
-    conn.execute(_insert, key | {name: getattr(clip, name) for name in KEPT})
+    conn.execute(_insert, key | {name: getattr(clip, name) for name in TEXTS + ARRAYS})
     return True
 
 
@@ -118,9 +136,8 @@ def _posted_to(domain_id: str) -> sa.ColumnElement[bool]:
     return counted.c.domain_id.concat("") == domain_id
 
 
-def domain_ids(conn: Connection, subject: str) -> set[str]:
-    """Where the subject's counted clips were posted."""
-    return set(conn.scalars(sa.select(counted.c.domain_id).distinct().filter_by(subject=subject)))
+def has_clips(conn: Connection, subject: str) -> bool:
+    return bool(conn.scalar(sa.select(sa.exists().where(counted.c.subject == subject))))
 
 
 def touch_subject(conn: Connection, name: str, stamp: float) -> str:
@@ -144,30 +161,68 @@ def all_touched_at(conn: Connection, domain_id: str | None) -> float:
     return max(float(properties.get(conn, f"activated {name}") or 0) for name in names)
 
 
-def of_subjects(
-    conn: Connection, domain_id: str | None, names: Collection[str]
-) -> list[SubjectRow]:
-    """Those who have clips that count in the domain, with those clips."""
-    found = conn.execute(_with_clips, {"domain": domain_id or "", "names": list(names)})
+def of_subjects(conn: Connection, pool: Pool, names: Collection[str]) -> list[SubjectRow]:
+    """Those who have clips in the pool, with those clips."""
+    found = conn.execute(_with_clips, vars(pool) | {"names": list(names)}).all()
     return [
-        SubjectRow(name, uid, updated_at, [*map(_clip, rows)])
+        SubjectRow(name, uid, updated_at, [_clip(row[3:]) for row in rows])
         for (name, uid, updated_at), rows in groupby(found, lambda row: row[:3])
     ]
 
 
 def _clip(row: Sequence[Any]) -> ProfileClip:
-    return ProfileClip(file=row[3], **dict(zip(KEPT, row[4:], strict=True)))
+    sha256, model_id, label_set, head, runtime, scores, half_widths, embedding, result = row
+    return ProfileClip(
+        file=sha256,
+        model_id=model_id,
+        label_set=label_set,
+        head=head,
+        runtime=runtime,
+        scores=from_json(scores),
+        half_widths=from_json(half_widths),
+        embedding=embedding and from_json(embedding),
+        result=result and from_json(result),
+    )
+
+
+def _listed(after: str | None, since: float | None) -> list[sa.ColumnElement[bool]]:
+    conditions = [] if after is None else [subjects.c.name > after]
+    return conditions if since is None else [*conditions, subjects.c.updated_at >= since]
 
 
 def names(
-    conn: Connection, domain_id: str | None, after: str | None, limit: int, since: float | None
+    conn: Connection, pool: Pool, after: str | None, limit: int, since: float | None
 ) -> list[str]:
-    # Such a subquery is run for each subject, where a join might start from all the clips.
-    has_clips = sa.select(counted.c.subject).where(_counting).limit(1).scalar_subquery()
-    query = sa.select(subjects.c.name).where(has_clips.is_not(None))
-    if after is not None:
-        query = query.where(subjects.c.name > after)
-    if since is not None:
-        query = query.where(subjects.c.updated_at >= since)
-    query = query.order_by(subjects.c.name).limit(limit)
-    return list(conn.scalars(query, {"domain": domain_id or ""}))
+    """Of those who have clips in the pool, in order."""
+    query = sa.select(subjects.c.name).where(*_listed(after, since), _a_counting_clip.is_not(None))
+    return list(conn.scalars(query.order_by(subjects.c.name).limit(limit), vars(pool)))
+
+
+def count_outside(
+    conn: Connection, pool: Pool, after: str | None, last: str | None, since: float | None
+) -> int:
+    """How many subjects, with names up to `last`, have no clip in the pool."""
+    query = _count_subjects.where(*_listed(after, since), _a_counting_clip.is_(None))
+    if last is not None:
+        query = query.where(subjects.c.name <= last)
+    return conn.execute(query, vars(pool)).scalar_one()
+
+
+def count_known(conn: Connection, names: Collection[str] | None = None) -> int:
+    """How many of these subjects, or of all, have any counted clip."""
+    among = sa.true() if names is None else subjects.c.name.in_(names)
+    return conn.execute(_count_subjects.where(among)).scalar_one()
+
+
+def count_scored_by(conn: Connection, model_ids: Collection[str]) -> int:
+    """How many subjects have a counted clip that one of these models scored."""
+    query = sa.select(sa.func.count(counted.c.subject.distinct()))
+    return conn.execute(query.where(counted.c.model_id.in_(model_ids))).scalar_one()
+
+
+def count_clips_lacking(conn: Connection, model_id: str) -> int:
+    """How many counted clips only other models have scored."""
+    records = sa.func.count().filter(counted.c.model_id == model_id)
+    files = sa.select(counted.c.subject).group_by(counted.c.subject, counted.c.sha256)
+    query = sa.select(sa.func.count()).select_from(files.having(records == 0).subquery())
+    return conn.execute(query).scalar_one()

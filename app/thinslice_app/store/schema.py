@@ -25,7 +25,7 @@ Json = dict[str, Any]
 Time = sa.Double  # seconds since 1970
 
 
-class Choice(sa.TypeDecorator[Any]):
+class EnumText(sa.TypeDecorator[Any]):
     """Text that is read as a member of an enumeration."""
 
     impl = sa.Text

@@ -10,7 +10,7 @@ from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import Reason
 from thinslice_app.store.schema import (
     JSON,
-    Choice,
+    EnumText,
     Json,
     Time,
     columns,
@@ -27,7 +27,7 @@ table = sa.Table(
     parent("domain_id", domains.table.c.id, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("model_id", sa.Text, nullable=False),
-    sa.Column("reason", Choice(Reason), nullable=False),
+    sa.Column("reason", EnumText(Reason), nullable=False),
     sa.Column("snapshot_id", sa.Integer, sa.ForeignKey(snapshots.table.c.id), nullable=False),
     sa.Column("head", JSON, nullable=False),
     sa.Column("report", JSON, nullable=False),

@@ -1,85 +1,121 @@
-"""Profiles, made when they are read by applying the active head to each person's clips."""
+"""Profiles, made when they are read by applying one head to each person's clips."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import UTC, datetime
 from typing import Any
 
-from thinslice.profiles import Profile, Profiler
+from pydantic import TypeAdapter
+
+from thinslice.core.head import TraitScore
+from thinslice.profiles import Profiler, ProfileTable
 from thinslice_app.domains import versions
+from thinslice_app.infra.release import RELEASE
 from thinslice_app.models import fleet
-from thinslice_app.predictions.schemas import DECIMALS, Traits
-from thinslice_app.store import profiles
+from thinslice_app.predictions.heads import HeadChoice, ProfileModel, chosen_head, is_active
+from thinslice_app.predictions.results import rounded_embedding
+from thinslice_app.predictions.schemas import DECIMALS
+from thinslice_app.store import models, profiles
 from thinslice_app.store.database import Connection
-from thinslice_app.store.profiles import SubjectRow
+from thinslice_app.store.profiles import Pool
 from thinslice_app.store.versions import HeadId
 from thinslice_app.subjects.schemas import Subject
 
 MOST_PROFILERS = 500
+TRAIT_FIELDS = [field.name for field in fields(TraitScore)]
+SUBJECTS = TypeAdapter(list[Subject])
 
 
 class Profilers:
-    """A process's profilers: one for each base model, and the last one used for each domain."""
+    """A process's profilers, which cost more to build than to use."""
 
     def __init__(self) -> None:
-        self._kept: dict[HeadId, tuple[HeadId, Profiler]] = {}
+        self._kept: dict[HeadId, Profiler] = {}
 
-    def of(self, conn: Connection, head_id: HeadId) -> Profiler:
-        place = replace(head_id, version=None)
-        if (kept := self._kept.get(place)) and kept[0] == head_id:
-            return kept[1]
-        head = versions.head_of(conn, head_id)
-        profiler = Profiler(head, fleet.recorded_model(conn, head_id.model_id))
-        if len(self._kept) >= MOST_PROFILERS:
-            self._kept.clear()
-        self._kept[place] = head_id, profiler
+    def of(self, conn: Connection, head: HeadId) -> Profiler:
+        if (profiler := self._kept.get(head)) is None:
+            if len(self._kept) >= MOST_PROFILERS:
+                self._kept.clear()
+            bundle = fleet.recorded_model(conn, head.model_id)
+            self._kept[head] = profiler = Profiler(versions.head_of(conn, head), bundle)
         return profiler
 
 
 class Directory:
-    """Profiles on the base model, or in one domain, as one transaction sees them."""
+    """Profiles on the head that was asked for, as one transaction sees them."""
 
-    def __init__(self, conn: Connection, profilers: Profilers, domain: str | None) -> None:
-        self._conn, self._profilers, self._name = conn, profilers, domain
-        found = versions.require(conn, domain) if domain else None
-        self._domain_id = found.id if found else None
-        self._head = HeadId(fleet.current_model(conn) or "")  # with no model there are no clips
-        self._current = found is None or found.model_id == self._head.model_id
-        if found and found.model_id:
-            self._head = HeadId(found.model_id, found.id, found.active_version)
-        self._activated_at = profiles.all_touched_at(conn, self._domain_id)
+    def __init__(self, conn: Connection, profilers: Profilers, choice: HeadChoice) -> None:
+        self._conn, self._profilers = conn, profilers
+        self._head = head = chosen_head(conn, choice)
+        self._pool = Pool(models.sharing_labels(conn, head.model_id), head.domain_id)
+        self._activated_at = profiles.all_touched_at(conn, head.domain_id)
+        self.model = ProfileModel(id=head.model_id, domain=choice.domain, version=head.version)
 
-    def these(self, ids: list[str]) -> list[Subject]:
-        rows = {row.name: row for row in profiles.of_subjects(self._conn, self._domain_id, ids)}
-        if not (found := [rows[id] for id in ids if id in rows]):
+    def these(self, ids: list[str], *, with_embeddings: bool = False) -> list[Subject]:
+        """Those of the subjects who have a profile, in the order asked."""
+        by_name = {row.name: row for row in profiles.of_subjects(self._conn, self._pool, ids)}
+        if not (rows := [by_name[id] for id in ids if id in by_name]):
             return []
         profiler = self._profilers.of(self._conn, self._head)
-        made = profiler.profiles(row.clips for row in found)
-        return [self._subject(*each, profiler) for each in zip(found, made, strict=True)]
+        people = [profiler.counted(row.clips) for row in rows]
+        numbers = _numbers(profiler, profiler.table(people))
+        common = {
+            "model": self.model,
+            "current": is_active(self._conn, self._head),
+            "release": RELEASE,
+        }
+        subjects = [
+            common
+            | own
+            | {
+                "id": row.name,
+                "uid": row.uid,
+                "clips": len(clips),
+                "runtime": " ".join(sorted({c.runtime for c in clips if c.runtime})) or None,
+                "updated_at": datetime.fromtimestamp(max(row.updated_at, self._activated_at), UTC),
+                "embedding": rounded_embedding(profiler.embedding(clips))
+                if with_embeddings
+                else None,
+            }
+            for row, clips, own in zip(rows, people, numbers, strict=True)
+        ]
+        return SUBJECTS.validate_python(subjects)
 
     def after(self, subject: str | None, limit: int, since: float | None) -> list[str]:
-        if since is not None:
-            since -= 1e-6  # replies round their times to a microsecond
-            since = since if since > self._activated_at else None
-        return profiles.names(self._conn, self._domain_id, subject, limit, since)
+        """The next ids of those who have a profile."""
+        return profiles.names(self._conn, self._pool, subject, limit, self._changed_since(since))
 
-    def _subject(self, row: SubjectRow, profile: Profile | None, profiler: Profiler) -> Subject:
-        """Clips that are on another scale than the head's get a profile from their own model."""
-        found = [self._describe(row, profile, self._head)] if profile else []
-        left = [clip for clip in row.clips if not profiler.counts(clip)]
-        for head_id in map(HeadId, sorted({clip.model_id for clip in left})):
-            other = self._profilers.of(self._conn, head_id)
-            if profile := other.profile(left):
-                found.append(self._describe(row, profile, head_id))
-            left = [clip for clip in left if not other.counts(clip)]
-        first, *others = found
-        return Subject.model_validate(first | {"id": row.name, "uid": row.uid, "others": others})
+    def unavailable(self, after: str | None, last: str | None, since: float | None) -> int:
+        """How many subjects in this range of ids have counted clips, but no profile here."""
+        since = self._changed_since(since)
+        return profiles.count_outside(self._conn, self._pool, after, last, since)
 
-    def _describe(self, row: SubjectRow, profile: Profile, head_id: HeadId) -> dict[str, Any]:
-        asked = head_id == self._head
-        domain = self._name if asked else None
-        return vars(profile) | {
-            "model": {"id": head_id.model_id, "domain": domain, "version": head_id.version},
-            "current": asked and self._current,
-            "traits": Traits.of(profile.traits),
-            "vector": [round(value, DECIMALS) for value in profile.vector],
-            "updated_at": max(row.updated_at, self._activated_at),
+    def _changed_since(self, since: float | None) -> float | None:
+        """None if every profile has changed since then, as an activation changes them all."""
+        if since is None:
+            return None
+        since -= 1e-6  # replies round their times to a microsecond
+        return since if since > self._activated_at else None
+
+
+def _numbers(profiler: Profiler, table: ProfileTable) -> Iterator[dict[str, Any]]:
+    """Each person's row of the table, as the fields of a `Subject`."""
+    names = profiler.head.traits
+    ends, ranks = profiler.head.place(table.scores, table.half_widths)
+    for own_ends, own_ranks, vector, other_model_clips, estimated_clips in zip(
+        ends.round(DECIMALS).tolist(),
+        ranks.tolist(),
+        table.vectors.round(DECIMALS).tolist(),
+        table.other_model_clips,
+        table.estimated_clips,
+        strict=True,
+    ):
+        yield {
+            "traits": {
+                name: dict(zip(TRAIT_FIELDS, scores + percentiles, strict=True))
+                for name, scores, percentiles in zip(names, own_ends, own_ranks, strict=True)
+            },
+            "vector": vector,
+            "other_model_clips": other_model_clips,
+            "estimated_clips": estimated_clips,
         }

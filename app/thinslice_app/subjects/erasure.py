@@ -90,8 +90,9 @@ def _delete(
     deleted = job_service.delete(ctx, conn, [row.id for row in scored] + copies)
     jobs.spend_keys(conn, deleted)
     restarted = removal.erase_clips(ctx, conn, kept)
-    # A finished prediction's video is gone, unless it is still in the trash.
-    keys = [job.id for job in deleted if job.finished_at is None and job.source is None]
+    # A finished prediction's video is gone, unless it is still in the trash. One that still has
+    # its address may have a video too, if a worker died just after copying it.
+    keys = [job.id for job in deleted if job.finished_at is None]
     keys += [clip.id for clip in kept]
     keys += videos.still_discarded(conn, [job.id for job in deleted])
     return keys, deleted + restarted
@@ -135,7 +136,7 @@ def _sha256_of(ctx: Context, row: UnreadRow) -> str:
     timer.daemon = True
     timer.start()
     try:
-        with ctx.sources.fetch(row.address, stop) as fetched:
+        with ctx.downloader.fetch(row.address, stop) as fetched:
             return fetched.sha256
     finally:
         timer.cancel()

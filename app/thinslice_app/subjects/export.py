@@ -9,7 +9,7 @@ from thinslice_app.subjects.schemas import Subject
 VECTOR_COLUMNS = [f"vector_{trait}" for trait in TRAITS]
 COLUMNS = (
     *("id", "model", "domain", "version", "current", "clips", "updated_at", *TRAIT_COLUMNS),
-    *("uid", "other_model_clips", "estimated_clips", *VECTOR_COLUMNS),
+    *("uid", "other_model_clips", "estimated_clips", *VECTOR_COLUMNS, "release", "runtime"),
 )
 
 

@@ -1,28 +1,38 @@
 from datetime import datetime
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from thinslice_app.domains.schemas import AffectedDomain
-from thinslice_app.infra.names import DomainName, SubjectId, Text
+from thinslice_app.infra.names import SubjectId, Text
 from thinslice_app.infra.paging import Page
+from thinslice_app.predictions.heads import HeadChoice, ProfileModel
 from thinslice_app.predictions.schemas import Traits
 
 MAX_LOOKUP = 1000
+UNAVAILABLE = "have counted clips, but none that counts on this model"
+
+ProfilePart = Literal["embedding"]
 
 
-class ProfileModel(BaseModel):
-    """The base model and the domain's version that the profile is given on."""
+class ProfileQuery(HeadChoice):
+    include: list[ProfilePart] = Field(default=[], description="Further parts of each profile.")
+
+
+class Subject(BaseModel):
+    """A person's profile over all their counted clips, whichever domain those were posted to."""
 
     id: str
-    domain: str | None
-    version: int | None
-
-
-class Profile(BaseModel):
+    uid: str = Field(description="A random id, by which the change feed names an erased person.")
     model: ProfileModel
-    current: bool = Field(description="Whether that is the active base model and version.")
+    current: bool = Field(
+        description="Whether that is the active base model and version. It is, unless the request "
+        "named another or one was activated during an export."
+    )
     clips: int = Field(description="How many different files it pools.")
-    other_model_clips: int = Field(description="How many of those another base model scored.")
+    other_model_clips: int = Field(
+        description="How many of those another base model scored, which has the same `label_set`."
+    )
     estimated_clips: int = Field(
         description="How many have only an estimate of this version's scores, and wider intervals."
     )
@@ -33,21 +43,27 @@ class Profile(BaseModel):
         description="The scores, centred and whitened for distances and cosines, and shrunk toward "
         "zero where clips are few or thin. Compare only vectors with the same `model`.",
     )
+    embedding: list[float] | None = Field(
+        default=None,
+        description="With `include=embedding`: the mean over the clips that kept this base "
+        "model's. Unlike `vector`, it reveals how the person looks and sounds.",
+    )
     updated_at: datetime = Field(description="When its clips, version or base model last changed.")
-
-
-class Subject(Profile):
-    """A person's profile over all their counted clips, whichever domain those were posted to."""
-
-    id: str
-    uid: str = Field(description="A random id, by which the change feed names an erased person.")
-    others: list[Profile] = Field(
-        description="Profiles from base models trained on other labels, whose clips don't pool."
+    release: str = Field(description="The release of thinslice that made the profile.")
+    runtime: str | None = Field(
+        description="What ran the encoders for its clips, with spaces between several. Null if "
+        "they were all scored before release 0.3."
+    )
+    others: list[Any] = Field(
+        default_factory=list, description="Always empty. Name a `model` to get its profile."
     )
 
 
 class SubjectPage(Page):
     items: list[Subject]
+    unavailable: int = Field(
+        description=f"How many subjects this page passes over, who {UNAVAILABLE}."
+    )
 
 
 class FoundSubject(BaseModel):
@@ -61,16 +77,16 @@ class FoundSubjectPage(Page):
     items: list[FoundSubject] = Field(description="In the order of their ids.")
 
 
-class Lookup(BaseModel):
+class Lookup(ProfileQuery):
     model_config = ConfigDict(extra="forbid")
 
     ids: list[SubjectId] = Field(max_length=MAX_LOOKUP)
-    domain: DomainName | None = None
 
 
 class LookupResult(BaseModel):
     items: list[Subject] = Field(description="In the order asked.")
     missing: list[str] = Field(description="The ids with no profile.")
+    unavailable: int = Field(description=f"How many of the missing {UNAVAILABLE}.")
 
 
 class ErasuresLookup(BaseModel):

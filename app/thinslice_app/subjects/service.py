@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from thinslice_app.infra.paging import PageRequest
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs.context import Context
-from thinslice_app.store import domains, profiles, subject_search
+from thinslice_app.store import profiles, subject_search
 from thinslice_app.subjects.directory import Directory, Profilers
 from thinslice_app.subjects.schemas import (
     FoundSubject,
     FoundSubjectPage,
     Lookup,
     LookupResult,
+    ProfileQuery,
     Subject,
     SubjectPage,
 )
@@ -22,22 +23,29 @@ class Subjects:
     ctx: Context
     profilers: Profilers
 
-    def get(self, subject: str, domain: str | None) -> Subject:
+    def get(self, subject: str, query: ProfileQuery) -> Subject:
         with self.ctx.db.read() as conn:
-            if found := Directory(conn, self.profilers, domain).these([subject]):
+            directory = Directory(conn, self.profilers, query)
+            if found := directory.these([subject], with_embeddings=bool(query.include)):
                 return found[0]
-            names = domains.names(conn, profiles.domain_ids(conn, subject))
-        advice = "Post a prediction with this `subject`, and see its `in_profile`."
-        if names:
-            advice = f"Their clips count only with ?domain={names[0]}."
-        raise Problem(404, "unknown_subject", f"This subject has no profile here. {advice}")
+            if profiles.count_known(conn, [subject]):
+                detail = (
+                    f"None of this subject's clips counts on the model {directory.model.id!r}. "
+                    "Score them again, or ask for the `model` and `domain` that scored them."
+                )
+                raise Problem(409, "profile_unavailable", detail)
+        detail = "This subject has no profile. Post a prediction with this `subject`, and see its "
+        raise Problem(404, "unknown_subject", detail + "`in_profile`.")
 
     def look_up(self, lookup: Lookup) -> LookupResult:
         ids = list(dict.fromkeys(lookup.ids))
         with self.ctx.db.read() as conn:
-            items = Directory(conn, self.profilers, lookup.domain).these(ids)
-        found = {item.id for item in items}
-        return LookupResult(items=items, missing=[id for id in ids if id not in found])
+            directory = Directory(conn, self.profilers, lookup)
+            items = directory.these(ids, with_embeddings=bool(lookup.include))
+            found = {item.id for item in items}
+            missing = [id for id in ids if id not in found]
+            unavailable = profiles.count_known(conn, missing)
+        return LookupResult(items=items, missing=missing, unavailable=unavailable)
 
     def search(self, text: str | None, request: PageRequest) -> FoundSubjectPage:
         with self.ctx.db.read() as conn:
@@ -55,11 +63,25 @@ class Subjects:
         ]
         return FoundSubjectPage(items=items, next_cursor=cursor)
 
-    def page(self, domain: str | None, since: float | None, request: PageRequest) -> SubjectPage:
+    def page(self, query: ProfileQuery, since: float | None, request: PageRequest) -> SubjectPage:
         if request.after is None:
             with self.ctx.db.settled():  # what this listing misses is then stamped after it began
                 pass
         with self.ctx.db.read() as conn:
-            directory = Directory(conn, self.profilers, domain)
+            directory = Directory(conn, self.profilers, query)
             ids, cursor = request.cut(directory.after(request.after, request.limit + 1, since), str)
-            return SubjectPage(items=directory.these(ids), next_cursor=cursor)
+            return SubjectPage(
+                items=directory.these(ids, with_embeddings=bool(query.include)),
+                unavailable=directory.unavailable(request.after, cursor and ids[-1], since),
+                next_cursor=cursor,
+            )
+
+    def plan_export(self, query: ProfileQuery, since: float | None) -> tuple[ProfileQuery, int]:
+        """The query for every page of an export, and how many subjects the export leaves out.
+
+        The query names its model and version, so that an activation meanwhile can't mix two.
+        """
+        with self.ctx.db.read() as conn:
+            directory = Directory(conn, self.profilers, query)
+            pinned = {"model": directory.model.id, "version": directory.model.version}
+            return query.model_copy(update=pinned), directory.unavailable(None, None, since)

@@ -7,11 +7,13 @@ MONTH = (
     "|oct(ober)?|nov(ember)?|dec(ember)?)"
 )
 TIME = r"(\d+:\d+(:\d+)?([.,]\d+)?\s*([ap]m?)?|\d\d?\s+[ap]m?)"
+DAY = r"(0?[1-9]|[12]\d|3[01])"  # or a month, since their order depends on the language
 DATE = (
-    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[-/](\d\d?|\d{4})|\d{4}[-/]\d\d?"
+    rf"(({DAY}|\d\d|\d{{4}})[-/.]{DAY}[-/.]\d{{1,4}}|\d\d?[-/](\d\d?|\d{{4}})|\d{{4}}[-/]\d\d?"
     rf"|\d\d?[-/. ]*{MONTH}([-/., ]*\d{{1,4}})?|{MONTH}[-/. ]*\d{{1,4}}([-/., ]+\d{{2,4}})?)"
 )
-NUMBER = r"\(?[$€£¥]?\s*(\d[\d.,]*|[.,]\d+)(e[+-]?\d+|\s+\d+/\d+)?\s*[%$€£¥]?\)?"
+DIGITS = r"(\d+(,\d{2,}|\.\d{3})*([.,]\d*)?|[.,]\d+)"  # with either decimal mark, and groups
+NUMBER = rf"\(?[$€£¥]?\s*{DIGITS}(e[+-]?\d+|\s+\d+/\d+)?\s*[%$€£¥]?\)?"
 FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@\uff0d\uff0b\uff1d\uff20]")
 CONVERTED = re.compile(rf"true|false|{NUMBER}|{TIME}|{DATE}([ t]{TIME})?", re.IGNORECASE)
 # A spreadsheet reads these as numbers, but writes them back as they were.

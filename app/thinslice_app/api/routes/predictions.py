@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 
 from thinslice_app.api.admission import admit, admit_form
 from thinslice_app.api.errors import problems
-from thinslice_app.api.exports import EXPORT, Format, export
+from thinslice_app.api.exports import Format, export, exported
 from thinslice_app.api.parameters import Ctx, Id, IdempotencyKey, Key, Paging, State, seconds
 from thinslice_app.api.precheck import refuse_past_limits
 from thinslice_app.api.routing import forbidden, needs, new_router
@@ -93,7 +93,7 @@ async def _wait_for(
 
 
 async def _submit_upload(
-    state: ProcessState, request: Request, key: str | None, urgent: bool
+    state: ProcessState, request: Request, key: str | None, *, urgent: bool
 ) -> str:
     files = {"video": FileField(state.ctx.settings.max_upload_bytes)}
     async with admit_form(request, Kind.PREDICTION, key, files, PredictionFields) as (intake, form):
@@ -106,7 +106,7 @@ async def _submit_upload(
         return await run_sync(partial(submit, intake, video, fields, urgent=urgent))
 
 
-async def _submit_source(request: Request, key: str | None, urgent: bool) -> str:
+async def _submit_source(request: Request, key: str | None, *, urgent: bool) -> str:
     body = await receive_json(request, SourceRequest)
     async with admit(request, Kind.PREDICTION, key) as (intake, _):
         return await run_sync(partial(submit, intake, body.source, body, urgent=urgent))
@@ -141,9 +141,9 @@ async def create_prediction(
     ctx = state.ctx
     patience = _patience(prefer, ctx.settings.wait_seconds)
     if is_json(request):
-        prediction_id = await _submit_source(request, idempotency_key, patience > 0)
+        prediction_id = await _submit_source(request, idempotency_key, urgent=patience > 0)
     else:
-        prediction_id = await _submit_upload(state, request, idempotency_key, patience > 0)
+        prediction_id = await _submit_upload(state, request, idempotency_key, urgent=patience > 0)
     if patience:
         prediction = await _wait_for(ctx, prediction_id, include, patience)
         if error := prediction.error:
@@ -209,7 +209,12 @@ def list_predictions(
     return service.page(ctx, only, domain, include, paging)
 
 
-@router.get("/predictions:export", dependencies=needs(Scope.READ), **EXPORT)
+@router.get(
+    "/predictions:export",
+    dependencies=needs(Scope.READ),
+    response_class=StreamingResponse,
+    responses=exported({}) | problems(404),
+)
 def export_predictions(
     ctx: Ctx,
     include: Includes,

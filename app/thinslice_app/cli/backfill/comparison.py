@@ -1,7 +1,6 @@
 """Two models' scores for the same sample of videos."""
 
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from thinslice_app.cli.backfill import run
 from thinslice_app.cli.backfill.entries import Entry, key_of
 from thinslice_app.cli.backfill.report import Reporter, console, failure
 from thinslice_app.cli.backfill.scorers import Local
+from thinslice_app.infra.release import RELEASE
 from thinslice_app.infra.settings import Settings
 
 MOST_LISTED = 5
@@ -63,7 +63,7 @@ def compare_models(
     )
     changes = np.abs(new_scores - old_scores).max(1)
     return ModelComparison(
-        release=version("thinslice"),
+        release=RELEASE,
         runtime=runtime,
         old_model=first.id,
         new_model=second.id,

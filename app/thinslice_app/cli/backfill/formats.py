@@ -36,8 +36,6 @@ TYPES: dict[str, type] = {
     "in_profile": bool,
     "created_at": datetime,
     "finished_at": datetime,
-    "release": str,
-    "runtime": str,
 }
 # The further columns of each part that `--include` can name. A list is JSON text in a CSV file.
 INCLUDED: dict[str, dict[str, Any]] = {

@@ -51,9 +51,8 @@ def _headings(row: Iterable[Any]) -> list[str]:
 def _rows(data: bytes) -> Rows:
     if data.startswith(b"PK\x03\x04"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return iter(
-            book.get_sheet_by_index(0, load_merged_cells=False).to_python(skip_empty_area=False)
-        )
+        sheet = book.get_sheet_by_index(0, load_merged_cells=False)
+        return map(_unmarked, sheet.to_python(skip_empty_area=False))
     if (text := decode(data)) is None:
         raise ValueError("It is not CSV, TSV, XLSX or JSON Lines.")
     if text.lstrip().startswith("{"):
@@ -65,7 +64,12 @@ def _rows(data: bytes) -> Rows:
     def known_headings(delimiter: str) -> int:
         return len({*VIDEO, *FIELDS} & set(_headings(next(filter(any, rows(delimiter)), []))))
 
-    return ([*map(from_text, row)] for row in rows(max(DELIMITERS, key=known_headings)))
+    return map(_unmarked, rows(max(DELIMITERS, key=known_headings)))
+
+
+def _unmarked(row: Iterable[Any]) -> list[Any]:
+    """Our CSV files mark some text with an apostrophe, which a spreadsheet keeps when it saves."""
+    return [from_text(cell) if isinstance(cell, str) else cell for cell in row]
 
 
 def _json_rows(lines: list[str]) -> Rows:

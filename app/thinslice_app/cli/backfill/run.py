@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, cast
@@ -26,7 +25,6 @@ from thinslice_app.predictions.export import flat
 from thinslice_app.predictions.schemas import Include
 from thinslice_client.models import Prediction
 
-RELEASE = version("thinslice")
 FLAWED_VIDEOS = ("too_long", "too_many_pixels", "truncated")  # failures, and not other files
 
 
@@ -117,7 +115,7 @@ class Backfill:
 
 def _write(output: Output, entry: Entry, prediction: Prediction, reporter: Reporter) -> None:
     row = flat(cast(Any, prediction))  # the client's model has the same fields
-    row |= included_cells(prediction) | {"release": RELEASE, "runtime": prediction.model.runtime}
+    row |= included_cells(prediction)
     if row["error"] != "subject_erased":
         output.add({"video": entry.name, "path": entry.path} | row)
     if prediction.traits is None:

@@ -70,7 +70,7 @@ class ArchivedDomain:
     def read(cls, path: Path, bundle: Bundle) -> "ArchivedDomain":
         index = read_index(path)
         index.check_fitted_on(bundle, path)
-        return cls(index.name, Head.from_json(index.head))
+        return cls(index.name, Head.from_json(index.head).with_labels(bundle))
 
     @property
     def version(self) -> int:
