@@ -35,7 +35,7 @@ class LabelOptions(TypedDict, total=False):
     traits: Iterable[str]  # your own, beside the Big Five
     ratings: Iterable[Mapping[str, Any]]  # each with `clip`, `trait`, `value` and perhaps `rater`
     ratings_scale: str | None  # their range, where it is not the table's
-    comparisons: Iterable[Mapping[str, Any]]  # with `left`, `right`, `trait`, `winner` and `rater`
+    comparisons: Iterable[Mapping[str, Any]]  # each with `left`, `right`, `trait` and `winner`
     subjects: Mapping[str, str | None]  # the person in each clip, by its file name
 
 
@@ -100,9 +100,8 @@ class Domains(Session):
         **options: Unpack[FitOptions],
     ) -> Steps[EditedDomain]:
         """Fit a new version with more clips or corrected labels, and without those in `remove`."""
-        fields = _fields(options) | {"base_version": base_version, "clear_sources": clear_sources}
-        fields["remove"] = remove
-        form = _form({"videos": videos, "labels": [labels]}, fields)
+        fields = {"base_version": base_version, "remove": remove, "clear_sources": clear_sources}
+        form = _form({"videos": videos, "labels": [labels]}, _fields(options) | fields)
         return self._start(
             EditedDomain, "POST", _path(name, "clips"), options, if_match, files=form
         )
@@ -118,10 +117,8 @@ class Domains(Session):
         **options: Unpack[JobOptions],
     ) -> Steps[Domain]:
         """Fit a new version without this clip. Earlier versions keep it."""
-        path, query = (
-            _path(name, "clips", filename),
-            given(**_fields(options), base_version=base_version),
-        )
+        path = _path(name, "clips", filename)
+        query = given(**_fields(options), base_version=base_version)
         return self._start(Domain, "DELETE", path, options, if_match, params=query)
 
     @operation
@@ -193,11 +190,12 @@ class Domains(Session):
         filenames: Iterable[str] | None = None,
         domain: str | None = None,
         base_version: int | None = None,
+        remove: Iterable[str] | None = None,
         **options: Unpack[LabelOptions],
     ) -> Steps[LabelPreview]:
         """What an edit with these labels would store. Nothing is stored."""
         fields = {"filenames": filenames, "domain": domain, "base_version": base_version}
-        form = _form({"labels": [labels]}, {**fields, **options})
+        form = _form({"labels": [labels]}, {**fields, "remove": remove, **options})
         return self._call(LabelPreview, "POST", "/v1/labels:preview", files=form)
 
     @operation

@@ -123,9 +123,19 @@ def test_domains(client, untried, bucket, tmp_path):
     assert b"<svg" in client.download_plot(name, 1, tmp_path / "a").read_bytes()
     assert client.download_clip(name, "p1.mp4", tmp_path / "a").read_bytes() == clip(1)
 
+    own = {
+        "traits": ["warm"],
+        "ratings": [{"clip": f"p{n}.mp4", "trait": "warm", "value": 1 + n % 5} for n in range(8)],
+        "ratings_scale": "1-5",
+        "comparisons": [{"left": "p0.mp4", "right": "p1.mp4", "trait": "warm", "winner": None}],
+    }
+    assert len(client.preview_labels(domain=name, remove=[], **own).videos) == 8
+    assert client.add_clips(name, **own).comparisons == 1
+
     client.import_domain(client.export_domain(name, tmp_path / "a.zip"), name=copy)
     here, there = (client.predict(("a.mp4", clip(30)), domain=each) for each in (name, copy))
     assert here.traits == there.traits
+    assert here.traits.warm.low < dict(here.traits)["warm"].score
     assert {name, copy} <= {each.name for each in client.domains(page_size=1)}
     for each in (name, copy):
         client.delete_domain(each)

@@ -3,10 +3,15 @@
 import io
 import json
 import zipfile
+from itertools import combinations
 
 import pytest
-from harness.cheap import clip
+from harness.cheap import PEOPLE, CheapScorer, clip
 from harness.server import SHIFT, code_of, shots, unique
+from typer.testing import CliRunner
+
+from thinslice_app.cli import app
+from thinslice_app.cli.study import fitting
 
 
 def export(server, name, **params):
@@ -64,6 +69,37 @@ def test_a_domain_moves_to_another_service_with_the_same_scores(on_sqlite, on_po
 
     production.delete(f"/v1/subjects/{person}")  # the imported heads learnt from them
     assert {v["reason"] for v in production.settled(name)["versions"]} == {"subject_erased"}
+
+
+def test_the_adapt_command_and_the_service_give_the_same_scores(
+    on_sqlite, cheap_model, tmp_path, monkeypatch
+):
+    videos = shots(range(14))["videos"] | {"letter.mp4": b"A letter."}
+    rows = [
+        f"p{n}.mp4,{rater},{4 + (n + bias) % 3},{4 + round(PEOPLE.embeddings[n, 0])},"
+        f"person{n // 2},{'test' * (n >= 12)}"
+        for n in range(14)
+        for bias, rater in enumerate(("ann", "ben"))
+    ]
+    labels = "\n".join(["video,rater,openness,warm,subject,split", *rows])
+    calm = sorted(range(10), key=lambda n: PEOPLE.embeddings[n, 1])
+    choices = (f"p{a}.mp4,p{b}.mp4,calm,p{b}.mp4" for a, b in combinations(calm, 2))
+    pairs = "\n".join(["left,right,trait,winner", *choices])
+    for filename, data in (videos | {"a.csv": labels.encode(), "b.csv": pairs.encode()}).items():
+        (tmp_path / filename).write_bytes(data)
+    monkeypatch.setattr(fitting, "load_pipeline", CheapScorer)
+    monkeypatch.chdir(tmp_path)
+    command = "adapt . --labels a.csv --labels b.csv --traits warm,calm --scale 1-7 --out out.zip"
+    result = CliRunner().invoke(app, [*command.split(), "--model", str(cheap_model)])
+    assert result.exit_code == 0, result.output
+
+    server, imported, fitted = on_sqlite, unique(), unique()
+    assert send(server, (tmp_path / "out.zip").read_bytes(), name=imported).status_code == 201
+    form = {"labels": labels.encode(), "comparisons": pairs, "traits": "warm,calm", "scale": "1-7"}
+    server.fit(fitted, videos=videos, **form)
+    one, other = (server.predict(clip(300), domain=name)["traits"] for name in (imported, fitted))
+    assert one == other
+    assert list(one)[5:] == ["warm", "calm"]
 
 
 def test_an_archive_from_another_model_is_fitted_again(on_sqlite, archive):

@@ -188,6 +188,22 @@ def test_a_deleted_domain_leaves_its_predictions_and_everyones_base_profile(serv
     assert service.http.get(f"/v1/subjects/{subject}").status_code == 404
 
 
+def test_a_deleted_domains_traits_stay_in_exports_only_as_long_as_its_predictions(on_sqlite):
+    server, name, trait = on_sqlite, unique(), unique("trait")
+    rows = "".join(f"p{n},{n / 5}\n" for n in range(5))
+    labels = f"video,{trait}\n{rows}".encode()
+    server.fit(name, videos=shots(range(5))["videos"], labels=labels, traits=trait)
+    prediction = server.predict(clip(), domain=name)
+    server.delete(f"/v1/domains/{name}")
+
+    def is_exported():
+        return trait in server.http.get("/v1/predictions:export?format=csv").text
+
+    assert is_exported()
+    server.delete(f"/v1/predictions/{prediction['id']}")
+    until(lambda: not is_exported())
+
+
 def test_of_a_deletion_and_an_edit_that_race_with_one_etag_only_one_is_done(service):
     for _ in range(3):
         name = unique()

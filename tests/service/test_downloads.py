@@ -1,5 +1,6 @@
 """Sources that hang, trickle or can't be reached, and what is left of their addresses."""
 
+import json
 import signal
 import socket
 import time
@@ -11,7 +12,7 @@ from alembic.config import Config
 from harness import origins
 from harness.backends import S3_ACCOUNT
 from harness.cheap import clip
-from harness.server import ASYNC, Server, shots, unique, until
+from harness.server import ASYNC, Server, code_of, shots, unique, until
 
 from thinslice.core.errors import SetupError
 from thinslice_app.infra.downloads import SourceUnavailableError
@@ -92,7 +93,7 @@ def test_an_erasure_stops_a_download_and_no_signature_outlives_a_stop(new_server
     canceled = server.start_fit("b", videos=videos, source=f"{web.url}/drips?s={signature}")
     server.http.post(f"/v1/jobs/{canceled}/cancel").raise_for_status()
     server.kill()
-    server.start()  # upkeep drops a canceled job's addresses at each start, and twice a minute
+    server.start()  # upkeep drops a canceled job's addresses at each start, and every few seconds
     names = ("good.mp4", "none.mp4")
     items = [{"source": f"{web.url}/{names[n % 2]}?s={signature}{'x' * n}"} for n in range(100)]
     server.post_batch(items)
@@ -113,6 +114,45 @@ def test_each_job_on_a_host_has_its_own_fate_and_shows_why_it_waits(server, web)
     web.replies["/videos/later.mp4"] = (200, clip())
     assert server.ended(waiting)["status"] == "succeeded"
     assert server.job(waiting)["waiting_reason"] is None
+
+
+def test_a_domains_job_does_not_wait_for_the_addresses_of_a_later_one(server, web, gate):
+    name, form = unique(), shots(range(3))
+    web.replies["/videos/away.mp4"] = (503, b"")
+    blocker = server.start_fit(unique(), **shots(range(3), gate=str(gate)))
+    until(lambda: server.job(blocker)["status"] == "running")
+    first = server.start_fit(name, **form, source=f"{web.url}/good.mp4")
+    second = server.start_fit(name, source=f"{web.url}/away.mp4", add=True)
+    gate.touch()
+    assert server.ended(first)["version"] == 1
+    assert "HTTP 503" in until(lambda: server.job(second)["waiting_reason"])
+    web.replies["/videos/away.mp4"] = (200, clip(2))
+    assert server.ended(second)["version"] == 2
+
+
+def test_a_domain_keeps_what_came_by_address_and_tries_again_what_did_not(server, web):
+    name, form = unique(), shots(range(60, 64))
+    addresses = "\n".join(f"{web.url}/{filename}" for filename in form["videos"])
+    served = {f"/videos/{filename}": (200, video) for filename, video in form["videos"].items()}
+    late = dict([served.popitem()])
+    web.replies |= served
+    outside = server.post_domain(name, source=f"{web.url}-private/p60.mp4")
+    assert code_of(outside) == (403, "source_not_allowed")
+    first = server.fit(name, source=addresses, labels=form["labels"])["versions"][0]["report"]
+    assert [each["name"] for each in first["clips"]["set_aside"]] == ["p63.mp4"]
+    web.replies |= late | dict.fromkeys(served, (404, b""))
+    second = server.fit(name, source=addresses, add=True)["versions"][1]["report"]
+    assert (second["clips"]["labelled"], server.reads[-4:]) == (4, [60, 61, 62, 63])
+    assert server.http.get(f"/v1/domains/{name}/clips/p60.mp4").content == clip(60)
+
+
+def test_a_domain_tells_apart_addresses_that_differ_in_their_query(server, web):
+    web.replies["/videos/get"] = (200, clip(3))
+    addresses = [f"{web.url}/get?id={n}" for n in range(3)]
+    ratings = [{"clip": x, "trait": "openness", "value": n / 2} for n, x in enumerate(addresses)]
+    domain = server.fit(unique(), source="\n".join(addresses), ratings=json.dumps(ratings))
+    assert [video["labels"]["openness"] for video in domain["videos"]] == [0, 0.5, 1]
+    assert "id=" not in json.dumps(domain)
 
 
 def test_a_batch_is_copied_only_a_little_ahead_of_its_scoring(server, web, gate):

@@ -240,19 +240,15 @@ def test_an_erasure_reaches_every_version_and_spares_the_rest_of_a_candidate(ser
     assert not any(map(server.holds, (person, filename, clip(77).decode())))
 
 
-def test_clips_come_by_address_and_are_kept(new_server, tmp_path):
-    (bucket := tmp_path / "bucket").mkdir()
-    form = shots(range(5))
-    for filename in list(form["videos"])[:4]:
-        (bucket / filename).write_bytes(form["videos"][filename])
-    server = new_server(sources=f"{bucket.as_uri()}/").start()
-    addresses = "\n".join((bucket / filename).as_uri() for filename in form["videos"])
-    outside = server.post_domain("a", source=(tmp_path / "p0.mp4").as_uri())
-    assert code_of(outside) == (403, "source_not_allowed")
-    first = server.fit("a", source=addresses, labels=form["labels"])["versions"][0]["report"]
-    assert [each["name"] for each in first["clips"]["set_aside"]] == ["p4.mp4"]
-    (bucket / "p0.mp4").unlink()
-    (bucket / "p4.mp4").write_bytes(clip(4))
-    second = server.fit("a", source=addresses, add=True)["versions"][1]["report"]
-    assert (second["clips"]["labelled"], server.reads) == (5, [0, 1, 2, 3, 4])
-    assert server.http.get("/v1/domains/a/clips/p0.mp4").content == clip(0)
+def test_an_erasure_during_a_fit_keeps_the_person_out_of_its_version(service, gate):
+    person, name, form = unique(), unique(), shots(range(4), says=unique())
+    form["videos"]["last.mp4"] = clip(170, gate=str(gate))
+    job_id = service.start_fit(name, **form, subjects=json.dumps({"p1.mp4": person}))
+    until(lambda: service.job(job_id)["clips_done"] == 4)
+    service.delete(f"/v1/subjects/{person}")
+    gate.touch()
+    assert service.ended(job_id)["version"] == 1
+    version = service.get(f"/v1/domains/{name}/versions/1")
+    assert "p1.mp4" not in json.dumps(version)
+    assert len(version["report"]["clips"]["used"]) == 4
+    assert not any(map(service.holds, (person, form["videos"]["p1.mp4"].decode())))

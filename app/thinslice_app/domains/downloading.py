@@ -3,7 +3,6 @@
 from thinslice_app.domains.removal import erase_late_copy
 from thinslice_app.infra.problems import Problem
 from thinslice_app.jobs import deletions, downloads
-from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.runner import Attempt
 from thinslice_app.store import clips, domains, fits, snapshots
 from thinslice_app.store.clips import ClipRow, ReadingRow
@@ -42,16 +41,3 @@ def _download(attempt: Attempt, clip: ClipRow) -> None:
             if clips.forget_source(conn, clip.id):
                 clips.put_reading(conn, ReadingRow(clip.id, str(job.model_id), None, error, job.id))
                 deletions.scrub_addresses(ctx, conn, [address])
-
-
-def forget_idle_sources(ctx: Context) -> None:
-    """Drop the addresses that no job is left to read, as after a cancel."""
-    with ctx.db.read() as conn:
-        if not clips.idle_sources(conn):
-            return
-    with ctx.db.write() as conn:
-        domains.lock(conn)
-        idle = clips.idle_sources(conn)
-        for clip_id in idle:
-            clips.forget_source(conn, clip_id)
-        deletions.scrub_addresses(ctx, conn, idle.values())

@@ -165,19 +165,24 @@ def _unheld_clips(conn: Connection) -> set[str]:
 
 
 def sweep(ctx: Context) -> None:
-    """Finish what a lost worker left, and delete the clips and rows that nothing needs."""
+    """Finish what a lost process left, and drop what only ended jobs needed."""
     with ctx.db.read() as conn:
         half_deleted = domains.awaiting_purge(conn)
-        is_due = fits.ended_requests(conn) or _unheld_clips(conn) or domains.unreferenced(conn)
+        finders = fits.ended_requests, domains.unreferenced, clips.idle_sources, _unheld_clips
+        is_due = any(find(conn) for find in finders)
     for domain_id, name in half_deleted.items():
         _purge(ctx, domain_id, name)
-    if is_due:
-        with ctx.db.write() as conn:
-            domains.lock(conn)
-            for domain_id in {fit.domain_id for fit in fits.ended_requests(conn)}:
-                reconcile(ctx, conn, domain_id)
-            for domain_id in domains.unreferenced(conn):
-                domains.purge(conn, domain_id)
-            if unheld := _unheld_clips(conn):
-                clips.delete(conn, unheld)
-                deletions.start(ctx, conn, unheld)
+    if not is_due:
+        return
+    with ctx.db.write() as conn:
+        domains.lock(conn)
+        for domain_id in {fit.domain_id for fit in fits.ended_requests(conn)}:
+            reconcile(ctx, conn, domain_id)
+        for domain_id in domains.unreferenced(conn):
+            domains.purge(conn, domain_id)
+        for clip_id, address in clips.idle_sources(conn).items():
+            clips.forget_source(conn, clip_id)
+            deletions.scrub_addresses(ctx, conn, [address])
+        if unheld := _unheld_clips(conn):
+            clips.delete(conn, unheld)
+            deletions.start(ctx, conn, unheld)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from thinslice_app.domains.downloading import forget_idle_sources
+from thinslice_app.domains import removal
 from thinslice_app.feed import service as feed
 from thinslice_app.infra.background import repeat
 from thinslice_app.infra.problems import StorageUnavailableError
@@ -17,6 +17,7 @@ from thinslice_app.subjects import erasure
 
 INTERVAL_SECONDS = 30.0
 STORAGE_SECONDS = 3.0
+DOMAIN_SECONDS = 5.0
 SWEEP_SECONDS = 3600.0
 
 
@@ -32,7 +33,7 @@ def start_upkeep(ctx: Context, until: threading.Event) -> None:
         (requeue_stranded, INTERVAL_SECONDS),
         (videos.empty_trash, INTERVAL_SECONDS),
         (videos.watch_storage, STORAGE_SECONDS),
-        (forget_idle_sources, INTERVAL_SECONDS),
+        (removal.sweep, DOMAIN_SECONDS),
         (videos.sweep, SWEEP_SECONDS),
         (deletions.forget_old, SWEEP_SECONDS),
         (erasure.find_copies, deletions.RETRY_SECONDS),

@@ -7,7 +7,6 @@ from functools import partial
 
 from thinslice_app.domains.downloading import download_clips
 from thinslice_app.domains.fitting import fit_domain
-from thinslice_app.domains.removal import sweep
 from thinslice_app.domains.rollout import Rollout
 from thinslice_app.infra.background import repeat
 from thinslice_app.infra.ids import new_id
@@ -30,7 +29,6 @@ from thinslice_app.webhooks.delivery import Courier
 from thinslice_app.worker.events import render
 
 WEBHOOK_THREADS = 8
-SWEEP_SECONDS = 10.0
 
 
 def _download(attempt: Attempt) -> None:
@@ -62,7 +60,6 @@ class Worker:
         repeat(self._beat, HEARTBEAT_SECONDS, self._stopped)
         self._ctx.engine.start(self._row.id, self._handlers())
         repeat(self._watch, HEARTBEAT_SECONDS, self._runner.draining)
-        repeat(partial(sweep, self._ctx), SWEEP_SECONDS, self._runner.draining)
         row = self._row
         about = fields(model=row.model_id, device=row.device, runtime=row.runtime)
         log.info(f"Ready to score. {self._reader.loaded.bundle.terms}", extra=about)
