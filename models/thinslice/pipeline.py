@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 from typing import Self
@@ -51,6 +52,9 @@ class Pipeline:
         self.model = load_model(self.bundle)  # too small to gain from a GPU
         self.extractor = Extractor(self.model.recipe, chosen, limits or Limits(), self.bundle.lips)
         self.concurrency = self.extractor.concurrency
+        # The model is too small to share among cores. A team of torch's threads would spin while
+        # one of them waits for a core, which on a busy machine takes seconds.
+        self._scorers = ThreadPoolExecutor(self.concurrency, "scoring", torch.set_num_threads, (1,))
         try:
             check_signature(self.bundle, self.extractor)
         except BaseException:
@@ -69,7 +73,8 @@ class Pipeline:
         start = time.perf_counter()
         found = self.extractor.extract(Path(path), stop, limits)
         extracted = time.perf_counter()
-        whole, parts = self.model.predict_windows(found.features, COMPARED)
+        scoring = self._scorers.submit(self.model.predict_windows, found.features, COMPARED)
+        whole, parts = scoring.result()
         scores, *without, unseen = whole.scores[0]
         contributions = dict(zip(MODALITIES, scores - without, strict=True))
         contributions["scene"] = without[MODALITIES.index("face")] - unseen
@@ -114,6 +119,7 @@ class Pipeline:
 
     def close(self) -> None:
         self.extractor.close()
+        self._scorers.shutdown()
 
     def __enter__(self) -> Self:
         return self
