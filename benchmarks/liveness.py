@@ -44,7 +44,7 @@ def changes_in(path: Path) -> list[np.ndarray]:
     with open_file(path) as file:
         found = survey(file, Limits(), lambda: None)
         read = partial(frames_at, file, found.video, limits=Limits(), progress=lambda: None)
-        list((viewing := Viewing(read, found, (), FaceOptions(), lambda: None)).run())
+        viewing = Viewing(read, found, (), FaceOptions(), lambda: None).run()
     return [person.series("change", CHANGES) for person in viewing.people()]
 
 

@@ -8,8 +8,8 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageDraw
 
 from harness.media.writing import frames_of
-from thinslice.faces.follow import Follower
 from thinslice.faces.options import FaceOptions
+from thinslice.faces.tracker import Tracker
 from thinslice.media.picture import Frame
 
 
@@ -58,6 +58,6 @@ def is_found(clip):
 
 
 def _search(picture):
-    follower = Follower(FaceOptions(), lambda: None)
-    follower.see(0, Frame(av.VideoFrame.from_image(picture), 1, VideoReformatter()))
-    return [each.face.scaled(picture.height) for each in follower.in_view]
+    tracker = Tracker(FaceOptions(), lambda: None)
+    tracker.see(0, Frame(av.VideoFrame.from_image(picture), 1, VideoReformatter()))
+    return [each.face.scaled(picture.height) for each in tracker.in_view]

@@ -17,6 +17,7 @@ from skimage import data
 from thinslice.core.limits import Limits
 from thinslice.faces.detector import largest_face
 from thinslice.faces.watch import read_footage
+from thinslice.media.timeline import length
 
 ONE = Image.fromarray(data.astronaut()).crop((130, 20, 320, 260))
 OTHER = Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).crop((70, 60, 450, 540))
@@ -121,6 +122,14 @@ def test_a_picture_that_freezes_gives_no_evidence_from_then_on(voices, watch):
     assert footage.shown[-1][1] == pytest.approx(4, abs=0.5)
     assert [each.time < 4.5 for each in footage.portraits] == [True] * 3
     assert footage.box_at(10)
+
+
+def test_a_video_of_five_frames_a_second_is_not_frozen(voices, tmp_path):
+    show = puppet(ONE, voices[0])
+    layer = Layer(lambda time: show(int(5 * time) / 5), LEFT, speaker=True)
+    footage = read_footage(Edit(PLAIN, [layer], [voices[0]]).save(tmp_path / "a.mkv"), Limits(), 3)
+    assert footage.speaker.living_faces == 1
+    assert length(footage.shown) > 0.8 * SECONDS
 
 
 def test_someone_who_only_blinks_is_alive(voices, watch):

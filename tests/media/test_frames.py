@@ -50,7 +50,7 @@ def x264(settings):
 )
 @pytest.mark.parametrize("threads", [1, 4])
 def test_skipping_gives_exactly_the_frame_on_show(name, video, threads, tmp_path, monkeypatch):
-    monkeypatch.setattr("thinslice.media.frames.THREADS", threads)
+    monkeypatch.setattr("thinslice.media.frames._threads", lambda *_: threads)
     path = write(tmp_path / name, Video(frames_from(numbered(), FRAME_RATE), **video))
     wanted = [0, 14, 15, 15, 47, 100, 101, 158, 191, 239]
     moments = [(number + 0.5) / FRAME_RATE for number in wanted]

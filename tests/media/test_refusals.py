@@ -102,7 +102,7 @@ def test_the_declared_size_is_limited(sample_clip):
 def test_a_size_that_grows_midway_is_limited(
     extension, video, side, threads, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("thinslice.media.frames.THREADS", threads)
+    monkeypatch.setattr("thinslice.media.frames._threads", lambda *_: threads)
     path = tmp_path / f"a.{extension}"
     live = {"live": "1"} if extension == "webm" else None
     parts = [

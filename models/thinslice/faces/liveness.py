@@ -47,14 +47,16 @@ def judge(changed: Floats, options: FaceOptions) -> Life:
     seen too briefly to tell has the benefit of the doubt."""
     eyes, mouth, elsewhere, step = changed.T
     known, most = np.isfinite(step), np.maximum(eyes, mouth)
-    # The median passes over key frames, at which even a frozen picture flickers.
+    expressive = most - options.noise_ratio * elsewhere > options.expression
+    # The median passes over key frames, at which even a frozen picture flickers. It also passes
+    # over the few new frames of a slow video, but those show expressions.
     calm = cv2.medianBlur(np.where(known, step, 1)[:, None], 5) < options.frozen_change
+    calm[expressive] = False
     span = np.ones((round(options.frozen_seconds / STEP) | 1, 1), np.uint8)
     frozen = cv2.morphologyEx(calm.astype(np.uint8), cv2.MORPH_OPEN, span, borderValue=0)[:, 0] > 0
-    expressions = np.sum(most - options.noise_ratio * elsewhere > options.expression)
     living = bool(
         known.sum() * STEP < options.shortest_judged
-        or expressions >= max(2, options.expression_share * np.sum(known & ~frozen))
+        or expressive.sum() >= max(2, options.expression_share * np.sum(known & ~frozen))
         or np.median(most[known]) > options.restless
     )
     return Life(living, frozen & living)

@@ -19,6 +19,8 @@ from thinslice.faces.tracklet import Tracklet
 from thinslice.media.picture import Frame
 from thinslice.media.timeline import moments, windows
 
+SPARE_STEPS = 19  # one frame in this many steps is kept, in case a sampled one is of no use
+
 
 def views_of(frame: Frame, tracklet: Tracklet, step: int, options: FaceOptions) -> Views:
     """The picture is levelled only if the face has mostly been tilted, and not for a passing tilt
@@ -44,7 +46,8 @@ def choose_frames(
     """The times of up to `frames` frames in each window, among the `own` steps.
 
     A frame stays at the middle of its part of the window, as the training stills are, if the face
-    is clear there. The others are spread among the clear steps, or failing those among any.
+    is clear there. The others are spread among the clear steps, or failing those among any. A
+    spare frame costs no decoding, so it is taken unless another has twice as much room round it.
     """
     times, chosen = steps(duration), []
     clear = own & _is_clear(person, options)
@@ -60,7 +63,8 @@ def choose_frames(
             room = np.minimum(taken, 2 * np.abs(times[good, None] - edges).min(1) + STEP)
             if room.max() < STEP / 2:
                 break
-            kept.append(float(times[good][room.argmax()]))
+            is_spare = np.flatnonzero(good) % SPARE_STEPS == 0
+            kept.append(float(times[good][(room * (1 + is_spare)).argmax()]))
         chosen += sorted(kept)
     return chosen
 

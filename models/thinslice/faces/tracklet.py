@@ -41,7 +41,7 @@ class Sighting:
     sharpness: float | None = None
     mouth: Floats | None = None  # see `mouth_features`
     change: Floats | None = None  # see `liveness.changes`
-    views: Views | None = None  # at the steps that the model is expected to read
+    views: Views | None = None  # only at the steps that the model has been given
 
     @property
     def box(self) -> Box:
@@ -55,7 +55,7 @@ class Sighting:
 
 class Tracklet:
     """Each step's chip is aligned with the last one's. That drifts, so the detector and the
-    landmarks place the face anew every second; the steps between two such placings are a run."""
+    landmarks place the face anew now and then; the steps between two such placings are a run."""
 
     def __init__(self, step: int, frame: Frame, face: Face, options: FaceOptions) -> None:
         self.sightings: dict[int, Sighting] = {}  # by step, in order

@@ -1,29 +1,26 @@
-"""One video's picture, decoded step by step for a `Follower`, and again where single frames of it
-are wanted afterwards."""
+"""One video's picture, decoded step by step for a `Tracker`, and single frames of it afterwards."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import contextmanager
+from typing import Self
 
 import cv2
 import numpy as np
 
 from thinslice.core.features import Portrait
 from thinslice.faces.face import Face
-from thinslice.faces.follow import Follower
 from thinslice.faces.mouths import STEP, step_at, steps
 from thinslice.faces.options import FaceOptions
 from thinslice.faces.people import Person, people_of
-from thinslice.faces.portraits import views_of
+from thinslice.faces.portraits import SPARE_STEPS, views_of
 from thinslice.faces.search import locate, search, sizes
-from thinslice.media.frames import Frames, cheap_moments
+from thinslice.faces.tracker import Tracker
+from thinslice.media.frames import Frames, cheap_moments, decoded_ahead
 from thinslice.media.picture import Frame
 from thinslice.media.survey import Progress, Survey
 from thinslice.media.timeline import Span
 
-AHEAD = 4  # frames that are decoded on another thread while faces are followed
-LIKELY_SPEAKERS = 2  # faces whose views are cut in passing; others' only if they are asked for
+KEPT_PIXELS = 32e6  # of the latest sampled and spare frames, which then need no second decoding
 LAST_STEPS = 2  # a recording's last frame is often broken, which is no cause for a warning
 
 
@@ -40,11 +37,12 @@ class Viewing:
         hints: Sequence[Face] = (),
     ) -> None:
         self._read, self._options, self._progress = read, options, progress
-        self._follower = Follower(options, progress, hints)
+        self._tracker = Tracker(options, progress, hints)
         self._times = cheap_moments(found.video, steps(found.duration), STEP / 2)
-        self._sampled = {step_at(moment, len(self._times)): moment for moment in sampled}
+        self._sampled = {self._step(moment): moment for moment in sampled}
         for step, moment in self._sampled.items():
             self._times[step] = moment
+        self._kept: dict[int, Frame] = {}  # by step, in order
         self._missing = 0  # steps with no frame
 
     @property
@@ -55,72 +53,85 @@ class Viewing:
     def undecodable(self) -> bool:
         return self._missing == len(self._times)
 
-    def run(self) -> Iterator[float]:
-        """Goes through the video, and gives each sampled moment as it is passed."""
-        with closing(self._read(self._times.tolist())) as frames, ThreadPoolExecutor(1) as thread:
-            coming = deque(thread.submit(next, frames, None) for _ in range(AHEAD))
-            for step in range(len(self._times)):
-                frame = coming.popleft().result()
-                coming.append(thread.submit(next, frames, None))
-                self._progress()
-                self._follower.see(step, frame)
-                self._missing += frame is None
-                if frame and step in self._sampled:
-                    self._cut_views(step, frame)
-                    yield self._sampled[step]
-        self._follower.finish()
+    @contextmanager
+    def start(self) -> Iterator[Iterator[float]]:
+        """Decoding begins at once. Iterating tracks the faces, and gives each sampled moment."""
+        with decoded_ahead(self._read(self._times.tolist())) as frames:
+            yield self._track(frames)
+
+    def run(self) -> Self:
+        with self.start() as sampled:
+            list(sampled)
+        return self
 
     def people(self) -> list[Person]:
         """Those who have been seen so far."""
-        return people_of(self._follower.tracklets, len(self._times), self._options)
+        return people_of(self._tracker.tracklets, len(self._times), self._options)
 
     def portraits(
         self, person: Person, times: Sequence[float], decode: bool = True
     ) -> list[Portrait]:
-        """At those of the times when the person is seen. Views that weren't cut in passing need
-        their frames to be decoded again, which can't be done while the viewing runs."""
-        times = [time for time in times if step_at(time, len(self._times)) in person.sightings]
-        own = [step_at(time, len(self._times)) for time in times]
-        if decode and (lacking := sorted({s for s in own if not person.sightings[s].views})):
-            for step, frame in zip(lacking, self._read(self._times[lacking].tolist()), strict=True):
-                tracklet = next(each for each in person.tracklets if step in each.sightings)
-                views = frame and views_of(frame, tracklet, step, self._options)
-                person.sightings[step].views = views
-        cut = zip(times, (person.sightings[step].views for step in own), strict=True)
+        """At those of the times when the person is seen. Frames that are no longer kept must be
+        decoded again, which can't be done until the tracking has ended."""
+        own = {time: step for time in times if (step := self._step(time)) in person.sightings}
+        uncut = {step for step in own.values() if not person.sightings[step].views}
+        for step, frame in self._frames(uncut if decode else uncut & self._kept.keys()):
+            tracklet = next(each for each in person.tracklets if step in each.sightings)
+            person.sightings[step].views = views_of(frame, tracklet, step, self._options)
+        cut = ((time, person.sightings[step].views) for time, step in own.items())
         return [Portrait(time, views) for time, views in cut if views and views.scene is not None]
 
     def look_closer(self, span: Span) -> list[Face]:
-        """Faces that were not followed in the middle of this stretch, down to the smallest. They
+        """Faces that were not tracked in the middle of this stretch, down to the smallest. They
         are looked for only where something moves, since only a living face can be the speaker."""
-        middle = sum(span) / 2
-        times = [middle, middle + 0.25, middle + 0.5]
-        frames = [frame for frame in self._read(times) if frame]
-        step = step_at(middle, len(self._times))
-        known = [t.sightings[step].face for t in self._follower.tracklets if step in t.sightings]
-        if not frames or not (area := _moving_area(frames, known)):
+        spare = range(0, len(self._times), SPARE_STEPS)
+        nearest = sorted(spare, key=lambda step: abs(step * STEP - sum(span) / 2))[:2]
+        if len(frames := dict(self._frames(set(nearest)))) < 2:
+            return []
+        step, frame = nearest[0], frames[nearest[0]]
+        known = [t.sightings[step].face for t in self._tracker.tracklets if step in t.sightings]
+        if not (area := _moving_area(frame, frames[nearest[1]], known)):
             return []
         found: list[Face] = []
-        for size in sizes(frames[0], self._options.smallest_speaker, self._options):
+        for size in sizes(frame, self._options.smallest_speaker, self._options):
             self._progress()
-            for guess in search(frames[0], size, 0.0, area):
-                face = locate(frames[0], guess, self._options, thorough=True)
+            for guess in search(frame, size, 0.0, area):
+                face = locate(frame, guess, self._options, thorough=True)
                 is_new = face and not any(map(face.overlaps, known + found))
                 if face and is_new and face.confidence >= self._options.sure_face:
                     found.append(face)
         return found
 
-    def _cut_views(self, step: int, frame: Frame) -> None:
-        in_view = sorted(self._follower.in_view, key=lambda each: -each.face.size)
-        for each in in_view[:LIKELY_SPEAKERS]:
-            each.sightings[step].views = views_of(frame, each, step, self._options)
+    def _step(self, time: float) -> int:
+        return step_at(time, len(self._times))
+
+    def _track(self, frames: Iterator[Frame | None]) -> Iterator[float]:
+        for step, frame in enumerate(frames):
+            self._progress()
+            self._tracker.see(step, frame)
+            self._missing += frame is None
+            if frame and (step in self._sampled or step % SPARE_STEPS == 0):
+                self._kept[step] = frame
+                while len(self._kept) > max(1, KEPT_PIXELS / frame.pixels):
+                    del self._kept[min(self._kept)]
+                if step in self._sampled:
+                    yield self._sampled[step]
+        self._tracker.finish()
+
+    def _frames(self, wanted: set[int]) -> Iterator[tuple[int, Frame]]:
+        """Each step with its frame, unless the video is damaged there."""
+        yield from ((step, self._kept[step]) for step in wanted & self._kept.keys())
+        if lacking := sorted(wanted - self._kept.keys()):
+            decoded = zip(lacking, self._read(self._times[lacking].tolist()), strict=True)
+            yield from ((step, frame) for step, frame in decoded if frame)
 
 
-def _moving_area(frames: Sequence[Frame], known: Sequence[Face]) -> tuple[complex, complex] | None:
+def _moving_area(one: Frame, other: Frame, known: Sequence[Face]) -> tuple[complex, complex] | None:
     """The corners, in frame heights, of all that moves apart from the known faces and bodies."""
     height = 180
-    shape = max(1, round(height * min(4, frames[0].aspect))), height
-    greys = [cv2.resize(each.grey(height), shape, interpolation=cv2.INTER_AREA) for each in frames]
-    moved = cv2.blur(np.ptp(greys, axis=0), (3, 3)) > 8
+    shape = max(1, round(height * min(4, one.aspect))), height
+    greys = (cv2.resize(f.grey(height), shape, interpolation=cv2.INTER_AREA) for f in (one, other))
+    moved = cv2.blur(cv2.absdiff(*greys), (3, 3)) > 8
     for face in (each.scaled(height) for each in known):
         top, left = (max(0, round(each - 0.9 * face.size)) for each in (face.y, face.x))
         moved[top : round(face.y + 2 * face.size), left : round(face.x + 0.9 * face.size)] = False

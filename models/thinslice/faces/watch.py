@@ -28,7 +28,7 @@ from thinslice.faces.turns import during, spans_of
 from thinslice.faces.viewing import Viewing
 from thinslice.media import refusals, voice_activity
 from thinslice.media.container import open_file
-from thinslice.media.frames import frames_at
+from thinslice.media.frames import Frames, frames_at
 from thinslice.media.sound import SPEECH_SECONDS, Sound, voices
 from thinslice.media.survey import Progress, survey
 from thinslice.media.timeline import Span, merged, moments, windows
@@ -52,31 +52,33 @@ def watch(
     so far to be its speaker, and last its footage. A sound replaces any that came before it. Unless
     it must be `exact`, the picture is decoded with `frames.SHORT_CUTS`."""
     options = FaceOptions()
-    with open_file(path) as file:
+    with open_file(path) as file, open_file(path) as picture_file:
         found = survey(file, limits, progress)
         yield (duration := found.duration)
-        sounds = voices(file, found, limits, progress)
-        if sent := sounds[0] if len(sounds) == 1 else None:
-            yield sent
         model, sampled = LipModel.load(lips) if lips else None, moments(duration, frames_per_window)
 
         def view(skip: bool, hints: Sequence[Face] = ()) -> Viewing:
-            how = {"limits": limits, "progress": progress, "skip": skip, "exact": exact}
-            read = partial(frames_at, file, found.video, **how)  # type: ignore[arg-type]
+            def read(times: Sequence[float]) -> Frames:
+                return frames_at(picture_file, found.video, times, limits, progress, skip, exact)
+
             return Viewing(read, found, sampled, options, progress, hints)
 
         def decide(people: Sequence[Person]) -> Choice:
             return choose([each.candidate for each in people], sounds, duration, model, options)
 
-        yield from _early_portraits(viewing := view(skip=True), decide)
+        with (viewing := view(skip=True)).start() as passed:
+            sounds = voices(file, found, limits, progress)
+            if sent := sounds[0] if len(sounds) == 1 else None:
+                yield sent
+            yield from _early_portraits(viewing, passed, decide)
         if viewing.damaged:  # skipping trusts the file's key frame marks, so try without
-            list((viewing := view(skip=False)).run())
+            viewing = view(skip=False).run()
         if viewing.undecodable:
             raise refusals.undecodable()
         choice = decide(people := viewing.people())
         doubt = _longest_doubt(choice, duration)
         if doubt and (overlooked := viewing.look_closer(doubt)):
-            list((viewing := view(not viewing.damaged, overlooked)).run())
+            viewing = view(not viewing.damaged, overlooked).run()
             choice = decide(people := viewing.people())
         if choice.sound and choice.sound is not sent:
             yield choice.sound
@@ -101,7 +103,7 @@ def read_candidates(
         sounds = voices(file, found, limits, progress)
         read = partial(frames_at, file, found.video, limits=limits, progress=progress)
         start = replace(found, duration=min(seconds, found.duration))
-        list((viewing := Viewing(read, start, (), FaceOptions(), progress)).run())
+        viewing = Viewing(read, start, (), FaceOptions(), progress).run()
     return [each.candidate for each in viewing.people()], sounds, start.duration
 
 
@@ -114,12 +116,12 @@ def warm_up() -> None:
 
 
 def _early_portraits(
-    viewing: Viewing, decide: Callable[[Sequence[Person]], Choice]
+    viewing: Viewing, passed: Iterator[float], decide: Callable[[Sequence[Person]], Choice]
 ) -> Iterator[Portrait]:
-    """Runs the viewing, and gives the portraits of whoever seems so far to be the speaker. Among
-    several people that is guessed anew each time that twice as much has been seen."""
+    """As each sampled moment is `passed`, the portraits of whoever seems so far to be the speaker.
+    Among several people that is guessed anew each time that twice as much has been seen."""
     likeliest, guess_at, waiting = None, FIRST_GUESS, list[float]()
-    for moment in viewing.run():
+    for moment in passed:
         waiting.append(moment)
         people = viewing.people()
         if len(people) == 1:
@@ -132,10 +134,12 @@ def _early_portraits(
 
 
 def _longest_doubt(choice: Choice, duration: float) -> Span | None:
-    """The longest stretch in which a face that was too small to be found might be the subject."""
+    """The longest stretch in which a face that was too small to be found might be the speaker."""
     if not (choice.speaker and choice.speaker.living_faces):
-        return max(merged(choice.unexplained, 1), key=np.ptp, default=(0, duration))
-    spans = [span for span in merged(choice.unexplained, 1) if np.ptp(span) >= SPEECH_SECONDS]
+        speech = choice.sound.speech if choice.sound else []
+        return max(merged(speech, 1), key=np.ptp, default=(0, duration))
+    unseen = ((turn.start, turn.end) for turn in choice.speaker.other_turns if not turn.on_screen)
+    spans = [span for span in merged(unseen, 1) if np.ptp(span) >= SPEECH_SECONDS]
     return max(spans, key=np.ptp, default=None)
 
 

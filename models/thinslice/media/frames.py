@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from typing import BinaryIO
 
 import av
@@ -26,7 +28,8 @@ TRAIL = 2  # packets decoded after a wanted one, which may be half a frame or an
 LEAD = {"hevc": 8}
 # These can change their parameters at any key frame, so they must be shown each one.
 IN_BAND_PARAMETERS = ("h264", "hevc")
-THREADS = min(4, max(1, usable_cores() // 4))  # the encoders need the cores more
+PIXEL_RATE = 1280 * 720 * 30  # a second; one thread decodes this while the encoders do their work
+BATCH_PIXELS, BATCHES = 4e6, 4  # how much is decoded ahead
 # Deblocking H.264's B-frames takes a tenth of the time, and moves scores no more than int8 does.
 SHORT_CUTS = {"h264": {"skip_loop_filter": "bidir"}}
 
@@ -54,7 +57,7 @@ def frames_at(
         declared_shape = stream.sample_aspect_ratio
         lead = LEAD.get(stream.codec_context.name, 0)
         plan = _plan(track, wanted, lead) | (not skip)
-        stream.codec_context.thread_count = THREADS
+        stream.codec_context.thread_count = _threads(stream, track)
         stream.codec_context.options = (
             {} if exact else SHORT_CUTS.get(stream.codec_context.name, {})
         )
@@ -73,6 +76,28 @@ def frames_at(
     yield from (None for _ in waiting)
 
 
+@contextmanager
+def decoded_ahead(frames: Frames) -> Iterator[Iterator[Frame | None]]:
+    """The same frames, decoded on another thread that begins at once."""
+
+    def batch() -> list[Frame | None]:
+        taken, pixels = [], 0
+        for frame in frames:
+            taken.append(frame)
+            if (pixels := pixels + (frame.pixels if frame else 0)) >= BATCH_PIXELS:
+                break
+        return taken
+
+    def in_order() -> Iterator[Frame | None]:
+        while taken := coming.popleft().result():
+            coming.append(thread.submit(batch))
+            yield from taken
+
+    with closing(frames), ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(batch) for _ in range(BATCHES))
+        yield in_order()
+
+
 def cheap_moments(track: Track, moments: Floats, tolerance: float) -> Floats:
     """Each moment, or the time of the nearest frame within `tolerance` that is decoded anyway,
     because others refer to it. Most files then need only half of their frames decoded."""
@@ -83,6 +108,13 @@ def cheap_moments(track: Track, moments: Floats, tolerance: float) -> Floats:
     around = times[np.stack([(after - 1).clip(0), after])]
     nearest = np.take_along_axis(around, np.abs(around - moments).argmin(0)[None], 0)[0]
     return np.where(np.abs(nearest - moments) <= tolerance, nearest, moments)
+
+
+def _threads(stream: av.VideoStream, track: Track) -> int:
+    """Threads cost more in all, so a small machine uses them only where it would wait for one."""
+    rate = stream.width * stream.height * len(track.times) / max(1, np.ptp(track.times))
+    cores = usable_cores()
+    return min(4, cores, max(1, cores // 4, round(rate / PIXEL_RATE)))
 
 
 def _references(track: Track) -> NDArray[np.bool_]:

@@ -30,18 +30,12 @@ class Frame:
         self._turn = tuple(map(int, turn))
         self._size = width, height = _shown_size(frame.width, frame.height, pixel_shape)
         width, height = (height, width) if abs(turn[1]) > abs(turn[0]) else (width, height)
-        self.aspect, self.height = width / height, height
+        self.aspect, self.height, self.pixels = width / height, height, frame.width * frame.height
         self._halvings: list[Pixels] = []
-        self._picture: Pixels | None = None
         if frame.colorspace not in KNOWN_MATRICES:
             frame.colorspace = 2
 
     def picture(self) -> Pixels:
-        if self._picture is None:
-            self._picture = self._in_colour()
-        return self._picture
-
-    def _in_colour(self) -> Pixels:
         frame = self._frame
         transfer, wide_gamut = frame.color_trc, frame.color_primaries != ColorPrimaries.BT709
         if frame.interlaced_frame:

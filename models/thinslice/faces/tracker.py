@@ -16,12 +16,12 @@ from thinslice.faces.tracklet import Tracklet
 from thinslice.media.picture import Frame
 from thinslice.media.survey import Progress
 
-OUTLINE = 32  # cells along each side of the thumbnail by which frames are compared
+THUMBNAIL = 32  # cells along each side of the thumbnail by which frames are compared
 TURNS = (0.0, 90.0, -90.0, 180.0, 45.0, -45.0)
 RETRIES = (0, 2, 5, 9, 14, 20, 30, 50)  # steps after its loss at which a face's place is tried
 
 
-class Follower:
+class Tracker:
     """Takes a video's steps in order, and keeps no frame.
 
     Following a face costs little, and searching a whole frame much. So a frame is searched only if
@@ -36,22 +36,22 @@ class Follower:
         self.in_view: list[Tracklet] = []
         self._options, self._progress, self._hints = options, progress, hints
         self._lost: list[tuple[int, Tracklet]] = []  # in this shot, each with the step of its loss
-        self._outline = self._searched = np.zeros((OUTLINE, OUTLINE), np.uint8)
+        self._thumbnail = self._searched = np.zeros((THUMBNAIL, THUMBNAIL), np.uint8)
         self._searched_at = self._deep_at = -math.inf
         self._cut = self._urgent = True  # since the last search: a cut; a cut or a lost face
         self._turn = 0.0  # the right angle at which faces were last found
 
     def see(self, step: int, frame: Frame | None) -> None:
         """`frame` is None where the video is damaged."""
-        outline = _outline(frame) if frame else np.zeros_like(self._outline)
-        jolted = correlation(self._outline, outline) < self._options.same_shot
-        self._outline = outline
+        thumbnail = _thumbnail(frame) if frame else np.zeros_like(self._thumbnail)
+        jolted = correlation(self._thumbnail, thumbnail) < self._options.same_shot
+        self._thumbnail = thumbnail
         for tracklet in list(self.in_view):
             if not frame or not tracklet.follow(step, frame, jolted):
                 tracklet.end()
                 self.in_view.remove(tracklet)
                 self._lost.append((step, tracklet))
-        if not frame or np.ptp(outline) < 4:
+        if not frame or np.ptp(thumbnail) < 4:
             self._lost, self._cut = [], True
             return
         cut = jolted and not self.in_view
@@ -72,19 +72,28 @@ class Follower:
 
     def _is_due(self, time: float, frame: Frame) -> bool:
         options = self._options
-        wait = options.search_every_if_empty
+        wait, newcomer = options.search_every_if_empty, options.smallest_face
         if self.in_view:  # a search for small faces costs more, so it is made less often
             largest = max(each.face.size for each in self.in_view) / min(1, frame.aspect)
             wait = options.search_every * max(1, options.quick_search_size / largest) ** 2
+            newcomer = self._smallest_companion(frame)
         if time - self._searched_at < (options.search_after_cut if self._urgent else wait):
             return False
         # The people in view move all the time, so their own columns of the picture don't count.
-        columns = (np.arange(OUTLINE) + 0.5) * frame.aspect / OUTLINE
-        beside = np.ones(OUTLINE, bool)
+        columns = (np.arange(THUMBNAIL) + 0.5) * frame.aspect / THUMBNAIL
+        beside = np.ones(THUMBNAIL, bool)
         for each in self.in_view:
             beside &= np.abs(columns - each.face.x) > 1.4 * each.face.size
-        changed = cv2.absdiff(self._outline, self._searched)[:, beside] > options.changed_levels
-        return self._urgent or changed.sum() > 2 or beside.mean() < 0.2
+        changed = cv2.absdiff(self._thumbnail, self._searched)[:, beside] > options.changed_levels
+        # Someone who comes in changes at least as much of the picture as their face covers.
+        changed_area = changed.sum() * frame.aspect / THUMBNAIL**2
+        return self._urgent or changed_area > newcomer**2 or beside.mean() < 0.2
+
+    def _smallest_companion(self, frame: Frame) -> float:
+        """The size down to which faces are searched for beside those in view."""
+        largest = max(each.face.size for each in self.in_view)
+        quick = self._options.quick_search_size * min(1, frame.aspect)
+        return max(self._options.companion_size * largest, min(0.75 * largest, quick))
 
     def _search(self, step: int, frame: Frame) -> None:
         """From large faces to small. Until the clip has shown anybody, it sometimes goes on to the
@@ -97,8 +106,8 @@ class Follower:
         least = min([quick, *(options.companion_size * size for size in known if self._cut)])
         for turn in TURNS if deep else (self._turn,):
             for size in sizes(frame, options.smallest_face, options):
-                if largest := max((t.face.size for t in self.in_view), default=0):
-                    if size < max(options.companion_size * largest, min(0.75 * largest, quick)):
+                if self.in_view:
+                    if size < self._smallest_companion(frame):
                         break
                 elif size < least and (turn or not deep):
                     break
@@ -107,7 +116,7 @@ class Follower:
                     self._take(step, frame, face)
             if self.in_view:
                 break
-        self._searched, self._searched_at = self._outline, time
+        self._searched, self._searched_at = self._thumbnail, time
         self._deep_at = time if deep else self._deep_at
         self._cut = self._urgent = False
 
@@ -134,5 +143,5 @@ class Follower:
         self.in_view.append(tracklet)
 
 
-def _outline(frame: Frame) -> Pixels:
-    return cv2.resize(frame.grey(OUTLINE), (OUTLINE, OUTLINE), interpolation=cv2.INTER_AREA)
+def _thumbnail(frame: Frame) -> Pixels:
+    return cv2.resize(frame.grey(THUMBNAIL), (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)

@@ -51,8 +51,7 @@ def follow(*pictures, seconds=2):
         return (frames[int(moment / seconds)] for moment in moments)
 
     viewing = Viewing(read, Survey(duration, video, ()), times, FaceOptions(), lambda: None)
-    list(viewing.run())
-    people = viewing.people()
+    people = viewing.run().people()
     choice = choose([each.candidate for each in people], [], duration, None, FaceOptions())
     if choice.person is None:
         return [None] * len(frames), SimpleNamespace(speaker=None)
