@@ -23,7 +23,7 @@ SAMPLE = 200  # different cells that are tried, to tell what a column holds
 LONGER_BFI = re.compile(r"\bbfi\b.* (1[1-9]|[2-9]\d)( r)?$")
 
 
-class Reading:
+class TableColumns:
     """A table and what is known of its columns."""
 
     def __init__(self, grid: Grid, mapping: ColumnMap) -> None:
@@ -59,16 +59,10 @@ class Reading:
         name_columns(self.grid.columns)
         self.mapping.apply(self.grid.columns)
         self._drop_marked_rows()
-        if not self.grid.rows:
-            raise unreadable(
-                " ".join(["it has a header but no rows that count.", *self.grid.notes])
-            )
         # Beside a video's column, `left` and `right` alone may be the sides of a box.
-        is_pair = self._headed("winner") or not self._headed("video")
-        pair = (
-            ("left", "right") if is_pair and self._headed("left") and self._headed("right") else ()
-        )
-        for role in (*TEXTS, *pair):
+        has_pair = self._headed("left") and self._headed("right")
+        compares = has_pair and (self._headed("winner") or not self._headed("video"))
+        for role in (*TEXTS, "left", "right") if compares else TEXTS:
             self._assign(role, self._headed(role))
         self._find_rater()
         self._find_videos(videos)
@@ -90,6 +84,8 @@ class Reading:
                 )
                 for column in grid.columns:
                     column.cells = {i: cell for i, cell in column.cells.items() if i in grid.rows}
+        if not grid.rows:
+            raise unreadable(" ".join(["it has a header but no rows that count.", *grid.notes]))
 
     def _headed(self, role: str) -> list[Column]:
         """The columns that `columns` or else a tool gave a role, or else those headed with it."""
@@ -110,10 +106,7 @@ class Reading:
         marked = self._headed("rater")
         headed = [column for column in self.free if role_of(*column.parts) == "rater"]
         self._assign("rater", headed + marked)
-        named = {
-            c: sum(x not in ("", "anonymous") for x in c.cells.values()) for c in headed + marked
-        }
-        fullest = sorted(named, key=lambda column: -named[column])[:1]
+        fullest = sorted(headed + marked, key=_named_rows, reverse=True)[:1]
         self._assign("rater", [column for column in marked if column.mapped] or fullest)
 
     def _find_videos(self, videos: Sequence[str] | None) -> None:
@@ -169,10 +162,8 @@ class Reading:
             paired = numbered.get(_number(column)) if len(numbered) == len(sources) else None
             named = next((name for name, _ in found if name), None)
             column.video = column.video or named or self.only("video") or paired
-            column.scale, column.rater = (
-                column.scale or meaning.scale,
-                column.rater or meaning.rater,
-            )
+            column.scale = column.scale or meaning.scale
+            column.rater = column.rater or meaning.rater
             if column.free and meaning.measure:
                 meanings[column] = meaning
         abbreviations = _trusted_abbreviations(meanings, columns)
@@ -188,6 +179,7 @@ class Reading:
         if any(column.role for column in headed):
             return headed
         cells = {column: column.values(SAMPLE) for column in self.free if column.values()}
+        # Under a heading such as `item`, one trait's name is enough. Under any other, all must be.
         some = [c for c in headed if any(meaning_of(x, traits).measure for x in cells.get(c, ()))]
         has_score = self._headed("score") or self._headed("winner")
         if self.rated:
@@ -243,16 +235,9 @@ class Reading:
         items = {c: Meaning(c.measure) for c in self.rated if c.measure in ITEMS}
         for column, meaning in (items | self.doubts).items():
             other = given.get((column.video, trait := trait_of(meaning.measure or "")))
-            is_rival = (
-                meaning.measure not in ITEMS and meaning.doubt != "aside" and column.has_ratings
-            )
-            # In a long table, another name for a trait may be all that some videos have.
-            is_beside = (
-                other and column.overlaps(other) and (other.mapped or meaning.doubt == "short")
-            )
             if is_longer and str(meaning.measure).startswith("bfi10_") and not column.mapped:
                 column.set_aside("It is an item of a questionnaire other than TIPI and BFI-10.")
-            elif is_beside or (other and not is_rival):
+            elif other and _gives_way(column, meaning, other):
                 column.set_aside(f"Another column gives {trait}.")
         self.doubts = {column: meaning for column, meaning in self.doubts.items() if column.free}
 
@@ -265,8 +250,20 @@ class Reading:
         return [group for group in groups.values() if len(group) > 1]
 
 
+def _named_rows(raters: Column) -> int:
+    return sum(cell not in ("", "anonymous") for cell in raters.cells.values())
+
+
 def _number(column: Column) -> str | None:
     return found[0] if (found := re.search(r"\d+$", words(column.name))) else None
+
+
+def _gives_way(column: Column, meaning: Meaning, other: Column) -> bool:
+    """Whether a column needs no question, since `other` gives its trait for certain."""
+    if meaning.measure in ITEMS or meaning.doubt == "aside" or not column.has_ratings:
+        return True
+    # In a long table, another name for a trait may be all that some videos have.
+    return column.overlaps(other) and (other.mapped or meaning.doubt == "short")
 
 
 def _trusted_abbreviations(meanings: dict[Column, Meaning], columns: list[Column]) -> list[Column]:
@@ -280,7 +277,7 @@ def _trusted_abbreviations(meanings: dict[Column, Meaning], columns: list[Column
         traits, names = {meanings[c].measure for c in group}, {c.name.lower() for c in group}
         is_many = len(traits) >= max(2, len(named)) and "n" not in names
         is_o = names == {"o"} and len(named) < 2
-        is_alone = len(group) == 1 and not (named or is_lower) and len(group[0].name) > 1
+        is_alone = len(group) == 1 and not named and re.fullmatch("[A-Z_]{2,}", group[0].name)
         if not has_b and (len(traits) == len(TRAITS) or is_many or is_alone or is_o):
             return group
     return []

@@ -203,12 +203,12 @@ def _measure_in(text: str, traits: tuple[str, ...]) -> tuple[Meaning, str]:
     terms = NEUTRAL_PHRASES.sub(" ", text).split()
     for term in filter(SHORT_NAMES.get, terms if len(terms) <= 3 else ()):
         rest = " ".join(each for each in terms if each != term)
-        if all(
-            w in NEUTRAL or w.isdecimal() for w in REVERSED.sub("", ASIDE.sub("", rest)).split()
-        ):
+        remarks = REVERSED.sub("", ASIDE.sub("", rest)).split()
+        if all(word in NEUTRAL or word.isdecimal() for word in remarks):
             return Meaning(*SHORT_NAMES[term], doubt="short"), rest
     spellings = SPELLINGS | {key(trait): (trait, False) for trait in traits}
     for term in (text.replace(" ", ""), *terms[:30]):
         if len(term) > 5 and (near := get_close_matches(term, spellings, 1, 0.8)):
-            return Meaning(*spellings[near[0]], doubt="words"), text
+            trait, opposite = spellings[near[0]]
+            return Meaning(trait, opposite, "words"), text
     return Meaning(), text

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from thinslice.labels.columns import TEXTS, Reading
+from thinslice.labels.columns import TEXTS, TableColumns
 from thinslice.labels.grid import IGNORE, Column
 from thinslice.labels.headings import ADJECTIVES, bare, key, role_of, words
 from thinslice.labels.instruments import ITEMS, missing_items
@@ -55,7 +55,7 @@ YES, NO = {"1", "true", "yes", "y", "x"}, {"0", "false", "no", "n", ""}
 GROUP = re.compile(r"(?i)^\d+_|(?<![a-z])(?:video|clip|stimulus|person|target|film|v)[ _#]*\d+\D?")
 
 
-def open_questions(reading: Reading) -> list[LabelProblem]:
+def open_questions(reading: TableColumns) -> list[LabelProblem]:
     topics = (_roles, _headings, _items, _repeats, _traits, _videos, _people, _rows, _summaries)
     row = next(iter(reading.grid.header_rows), None)
     return [replace(question, row=row) for topic in topics for question in topic(reading)]
@@ -76,7 +76,7 @@ def _value(measure: str | None, reverse: bool) -> str:
     return f"{measure} reversed" if reverse else str(measure)
 
 
-def _roles(reading: Reading) -> Questions:
+def _roles(reading: TableColumns) -> Questions:
     for role in (*TEXTS, "rater", "trait", "left", "right", "winner"):
         columns = reading.roles[role]
         if any(column.cells != columns[0].cells for column in columns):
@@ -102,7 +102,7 @@ def _roles(reading: Reading) -> Questions:
             yield ask("which_trait", None, text, Answer("They are no ratings", {EMPTY: IGNORE}))
 
 
-def _headings(reading: Reading) -> Questions:
+def _headings(reading: TableColumns) -> Questions:
     groups = defaultdict(list)
     for column, meaning in reading.doubts.items():
         doubt = "aside" if column.name == "n" else meaning.doubt
@@ -125,7 +125,7 @@ def _headings(reading: Reading) -> Questions:
         yield ask(code, columns[0].name, text, *answers)
 
 
-def _items(reading: Reading) -> Questions:
+def _items(reading: TableColumns) -> Questions:
     items = [column for column in reading.rated if column.measure in ITEMS]
     measures = {column.measure or "" for column in items}
     unread = Answer("Leave the items out", _each(items, IGNORE))
@@ -136,7 +136,7 @@ def _items(reading: Reading) -> Questions:
         yield ask("which_trait", items[0].name, text, unread)
 
 
-def _repeats(reading: Reading) -> Questions:
+def _repeats(reading: TableColumns) -> Questions:
     """Columns for one trait of one video are averaged only where each is another rater's."""
     for group in reading.repeats():
         named = [column for column in group if column.rater]
@@ -159,7 +159,7 @@ def _repeats(reading: Reading) -> Questions:
         yield ask("which_column", group[1].name, text, *answers)
 
 
-def _unread(reading: Reading) -> list[Column]:
+def _unread(reading: TableColumns) -> list[Column]:
     """In a table where nothing names a trait, the columns that may hold the ratings."""
     if reading.rated or reading.doubts or (reading.roles["trait"] and not reading.unstacked):
         return []
@@ -168,7 +168,7 @@ def _unread(reading: Reading) -> list[Column]:
     return [column for column in rest if column.has_ratings] or ([] if has_texts else rest)
 
 
-def _traits(reading: Reading) -> Questions:
+def _traits(reading: TableColumns) -> Questions:
     proposed = {}
     for column in (unread := _unread(reading)):
         heading = max(column.parts, key=len)
@@ -188,16 +188,15 @@ def _traits(reading: Reading) -> Questions:
         yield ask("which_trait", None, text, *answers)
 
 
-def _videos(reading: Reading) -> Questions:
+def _videos(reading: TableColumns) -> Questions:
     sources, columns = reading.roles["video"], [*reading.rated, *reading.doubts, *_unread(reading)]
     unplaced = [column for column in columns if not column.video]
     twice = [c for c in columns if not c.mapped and FILE_NAME.search(" ".join(c.parts)[:1000])]
     if sources and any(isinstance(column.video, str) for column in twice):
         text = f"Both headings and {quote(sources[0].name)} name videos. Which are rated?"
         by_cells = Answer("The column's", _each(twice, f"of {sources[0].name}"))
-        yield ask(
-            "which_video", None, text, Answer("The headings'", _each(sources, IGNORE)), by_cells
-        )
+        by_headings = Answer("The headings'", _each(sources, IGNORE))
+        yield ask("which_video", None, text, by_headings, by_cells)
     if reading.compares or (not unplaced and (columns or reading.only("video"))):
         return
     patterns = dict.fromkeys(
@@ -226,7 +225,7 @@ def _videos(reading: Reading) -> Questions:
         yield ask("which_video", None, text, *answers)
 
 
-def _people(reading: Reading) -> Questions:
+def _people(reading: TableColumns) -> Questions:
     """A column of people's ids may name the person shown or the rater."""
     subject, rater, video = map(reading.only, ("subject", "rater", "video"))
     has_rater = bool(rater and (rater.mapped or role_of(*rater.parts) == "rater"))
@@ -261,7 +260,7 @@ def _people(reading: Reading) -> Questions:
         yield ask("which_person", column.name, text, *answers)
 
 
-def _rows(reading: Reading) -> Questions:
+def _rows(reading: TableColumns) -> Questions:
     """An unread column may say which rows count, or how they are to be read."""
     ratings = (*reading.rated, *reading.doubts)
     answered = {index for column in ratings for index, cell in column.cells.items() if cell}
@@ -289,7 +288,7 @@ def _rows(reading: Reading) -> Questions:
             yield ask("which_rows", name, text, *answers, unread)
 
 
-def _summaries(reading: Reading) -> Questions:
+def _summaries(reading: TableColumns) -> Questions:
     """A row that stands among the raters' may be their mean, or a model's."""
     first = None if reading.roles["video"] or reading.roles["trait"] else reading.grid.columns[0]
     column = reading.only("rater") or first

@@ -14,7 +14,7 @@ from thinslice.labels.problems import quote, unreadable
 KEY_COLUMN = "(key)"
 VALUE_KEYS = {"rating", "number", "choices", "text", "value", "score"}
 
-Entry = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 def read_records(text: str, recognise: Recogniser) -> Grid | None:
@@ -39,7 +39,7 @@ def read_records(text: str, recognise: Recogniser) -> Grid | None:
 def parse_json(text: str) -> Any:
     """Numbers stay as they are written, and a repeated key is refused."""
 
-    def unique(pairs: list[tuple[str, Any]]) -> Entry:
+    def unique(pairs: list[tuple[str, Any]]) -> JsonObject:
         if len(members := dict(pairs)) < len(pairs):
             ((repeated, _),) = Counter(name for name, _ in pairs).most_common(1)
             raise unreadable(f"an object has the key {quote(repeated)} twice. Keep one.")
@@ -50,7 +50,7 @@ def parse_json(text: str) -> Any:
     )
 
 
-def _as_list(value: Entry | list[Any], recognise: Recogniser) -> list[Any]:
+def _as_list(value: JsonObject | list[Any], recognise: Recogniser) -> list[Any]:
     """The entries or rows that an object wraps, or holds by video or by column."""
 
     def headings(names: Iterable[str]) -> set[str | None]:
@@ -76,7 +76,7 @@ def _as_list(value: Entry | list[Any], recognise: Recogniser) -> list[Any]:
     if inner > len(headings(n for n in nested if len(n) > 1)) or all(map(_is_file, nested)):
         by_video = {n: item if isinstance(item, dict) else {"": item} for n, item in nested.items()}
         return [{KEY_COLUMN: name} | item for name, item in by_video.items()]
-    by_row: dict[str | int, Entry] = {}
+    by_row: dict[str | int, JsonObject] = {}
     for heading, cells in nested.items():
         for name, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
             by_row.setdefault(name, {KEY_COLUMN: name} if isinstance(name, str) else {})
@@ -98,7 +98,7 @@ def _grid(entries: list[Any], recognise: Recogniser) -> Grid | None:
     return Grid([Column((name,), each) for name, each in cells.items()], rows) if cells else None
 
 
-def _records(entry: Entry, recognise: Recogniser) -> Iterator[Entry]:
+def _records(entry: JsonObject, recognise: Recogniser) -> Iterator[JsonObject]:
     """An entry's row, or a row for each member of its list of ratings."""
     lists = [
         name
@@ -112,16 +112,14 @@ def _records(entry: Entry, recognise: Recogniser) -> Iterator[Entry]:
         yield shared | {f"{lists[0]}.{n}" if n in shared else n: c for n, c in member.items()}
 
 
-def _is_task(entry: Entry) -> bool:
+def _is_task(entry: JsonObject) -> bool:
     """Whether it is a task in Label Studio's full export."""
-    annotations = entry.get("annotations")
-    is_task = isinstance(entry.get("data"), dict) and isinstance(annotations, list)
-    return is_task and all(
-        isinstance(each, dict) and "result" in each for each in annotations or ()
-    )
+    done = entry.get("annotations")
+    has_results = done == [] or (_all(done, dict) and all("result" in each for each in done or ()))
+    return has_results and isinstance(entry.get("data"), dict)
 
 
-def _annotations(task: Entry) -> Iterator[Entry]:
+def _annotations(task: JsonObject) -> Iterator[JsonObject]:
     """A row for each annotation. The task's predictions and drafts are not ratings."""
     data = {name: item for name, item in task["data"].items() if not isinstance(item, list)}
     for name in sorted(task["data"].keys() - data.keys()):
@@ -152,7 +150,7 @@ def _all(items: Any, kind: type) -> bool:
     return isinstance(items, list) and bool(items) and all(isinstance(i, kind) for i in items)
 
 
-def flatten(entry: Entry, prefix: str = "") -> dict[str, str]:
+def flatten(entry: JsonObject, prefix: str = "") -> dict[str, str]:
     """An object's members as text. Nested members get dotted names."""
     record: dict[str, str] = {}
     for name, item in entry.items():

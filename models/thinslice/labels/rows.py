@@ -8,7 +8,7 @@ from statistics import fmean
 
 from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.subjects import subject_id
-from thinslice.labels.columns import TEXTS, Reading
+from thinslice.labels.columns import TEXTS, TableColumns
 from thinslice.labels.grid import Column
 from thinslice.labels.headings import key, role_of
 from thinslice.labels.instruments import ITEMS, trait_of
@@ -33,10 +33,10 @@ class VideoRows:
     texts: dict[str, str] = field(default_factory=dict)  # by role
 
 
-class Rows:
+class RowReader:
     """With `strict` off, a row with no video is a stray, and not a problem."""
 
-    def __init__(self, reading: Reading, scoring: Scoring, *, strict: bool) -> None:
+    def __init__(self, reading: TableColumns, scoring: Scoring, *, strict: bool) -> None:
         self.reading, self.scoring, self.strict = reading, scoring, strict
         self.videos: dict[str, VideoRows] = defaultdict(VideoRows)
         self.comparisons: list[Comparison] = []
@@ -102,9 +102,8 @@ class Rows:
                     self._labels[video, trait_of(column.measure or ""), who].append(label)
             except OutsideScale as error:
                 self._outside.add(column[index])
-                self._report(
-                    "outside_scale", index, column, f"{error} Correct it, or give `scale`."
-                )
+                message = f"{error} Correct it, or give `scale`."
+                self._report("outside_scale", index, column, message)
             except ValueError as error:
                 self._report("invalid_value", index, column, str(error))
         if earlier:
@@ -123,9 +122,9 @@ class Rows:
             named = [video for video in self._find(cell) if video in (left, right)]
             # Under a trait's own heading, an empty cell may as well be a pair that nobody judged.
             is_winner = column in self.reading.unstacked or role_of(*column.parts) == "winner"
-            choices = {"left": left, "right": right, "tie": None} | (
-                {"": None} if is_winner else {}
-            )
+            choices = {"left": left, "right": right, "tie": None}
+            if is_winner:
+                choices[""] = None
             if left == right or trait in ITEMS:
                 message = "A comparison needs two different videos and a trait."
                 self._report("invalid_value", index, column, message)

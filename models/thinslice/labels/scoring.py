@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from thinslice.labels.columns import Reading
+from thinslice.labels.columns import TableColumns
 from thinslice.labels.grid import Column
 from thinslice.labels.instruments import ITEMS, POINTS
 from thinslice.labels.layout import ScaleOrigin
@@ -20,7 +20,9 @@ USUAL_SCALES += [*(Scale(0, n) for n in (4, 6, 10, 100)), *(Scale(-n, n) for n i
 
 
 class Scoring:
-    def __init__(self, reading: Reading, given: Scale | None, remembered: Scale | None) -> None:
+    def __init__(
+        self, reading: TableColumns, given: Scale | None, remembered: Scale | None
+    ) -> None:
         self.reading, self.given, self.remembered = reading, given, remembered
         columns = [] if reading.compares else reading.rated
         self.cells = Counter(cell for column in columns for cell in column.cells.values())

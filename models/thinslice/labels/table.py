@@ -10,7 +10,7 @@ from typing import Any
 from thinslice.core.agreement import Agreement, measure_agreement
 from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.traits import TRAITS
-from thinslice.labels.columns import Reading
+from thinslice.labels.columns import TableColumns
 from thinslice.labels.files import read_grid
 from thinslice.labels.grid import IGNORE, Column
 from thinslice.labels.headings import key
@@ -19,7 +19,7 @@ from thinslice.labels.layout import ColumnUse, TableLayout
 from thinslice.labels.mapping import ColumnMap, Columns, invalid_columns
 from thinslice.labels.problems import Answer, LabelError, LabelProblem, ask, listed, quote
 from thinslice.labels.questions import open_questions
-from thinslice.labels.rows import Rows
+from thinslice.labels.rows import RowReader
 from thinslice.labels.scoring import Scoring
 from thinslice.labels.values import parse_scale
 
@@ -89,7 +89,7 @@ def read_labels(
         parse_scale(text) if text and text.strip() else None for text in (scale, remembered_scale)
     )
     mapping = ColumnMap(columns, traits)
-    reading = Reading(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
+    reading = TableColumns(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
     layout = TableLayout(header_rows=reading.grid.header_rows, rows=len(reading.grid.rows))
     try:
         reading.settle(None if videos is None else [*videos, *stored])
@@ -103,7 +103,7 @@ def read_labels(
         codes = {problem.code for problem in problems}
         if "which_video" in codes:
             raise LabelError.listing(problems)
-        rows = Rows(reading, scoring, strict=strict)
+        rows = RowReader(reading, scoring, strict=strict)
         rows.read()
         # What looks like a duplicate may be none, once it is known who is who and which rows count.
         is_early = bool(codes & {"which_person", "which_rows"})
@@ -148,7 +148,9 @@ def preview_labels(
         return error.layout or TableLayout(problems=list(error.problems))
 
 
-def _check_videos(rows: Rows, videos: Sequence[str], require_rows: bool) -> Iterator[LabelProblem]:
+def _check_videos(
+    rows: RowReader, videos: Sequence[str], require_rows: bool
+) -> Iterator[LabelProblem]:
     column = rows.reading.only("video")
     for video, count in Counter(videos).items():
         if count > 1:
@@ -158,7 +160,7 @@ def _check_videos(rows: Rows, videos: Sequence[str], require_rows: bool) -> Iter
             yield ask("no_row", column.name if column else None, message)
 
 
-def _average(rows: Rows, ratings: list[Rating], traits: Sequence[str]) -> dict[str, LabelRow]:
+def _average(rows: RowReader, ratings: list[Rating], traits: Sequence[str]) -> dict[str, LabelRow]:
     labels, raters = defaultdict(list), defaultdict(set)
     for rating in ratings:
         labels[rating.clip, rating.trait].append(rating.value)
@@ -188,7 +190,7 @@ def _proposal(error: LabelError) -> Answer | None:
     return Answer("The likeliest answers", columns, scale) if likeliest else None
 
 
-def _notes(reading: Reading) -> list[str]:
+def _notes(reading: TableColumns) -> list[str]:
     aside = defaultdict(list)
     for column in reading.every:
         aside[column.note].append(column.name)
