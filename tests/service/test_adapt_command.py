@@ -26,13 +26,14 @@ def study(tmp_path, monkeypatch, cheap_model):
     monkeypatch.setenv("CHEAP_READS", str(tmp_path / "reads"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "clips").mkdir()
-    lines = ["video,rater,warm,well-groomed,openness,site,split"]
+    lines = ["video,rater,warm,well-groomed,openness,site,age,split"]
     for person in range(24):
         (tmp_path / f"clips/p{person}.mp4").write_bytes(clip(person))
         site, split = ["<b>|lab", "online"][person % 2], "test" * (person >= 18)
         for rater, offset in (("ann", 0), ("ben", person % 3 - 1)):
             warm, other = min(max(WARMTH[person] + offset, 1), 7), 1 + (5 * person + offset) % 7
-            lines.append(f"p{person}.mp4,{rater},{warm},{other},{6 + offset},{site},{split}")
+            about = f"{site},{20 + person},{split}"
+            lines.append(f"p{person}.mp4,{rater},{warm},{other},{6 + offset},{about}")
     (tmp_path / "labels.csv").write_text("\n".join(lines))
     (tmp_path / "new.mp4").write_bytes(clip(300))
     return tmp_path
@@ -64,6 +65,40 @@ def test_the_report_has_what_a_methods_section_needs_and_names_nobody(study):
     with (study / "pairs.csv").open(encoding="utf-8-sig") as file:
         assert [row["trait"] for row in csv.DictReader(file)] == TRAITS.split(",") * 100
     assert len(read_index(study / "study.zip").clips) == 24
+
+
+def test_a_column_of_many_numbers_is_reported_in_thirds(study):
+    adapt("--by", "age")
+    assert "| warm | 28 to 35 | 8 |" in (study / "study.report.md").read_text()
+
+
+def test_a_service_fits_the_same_scores_and_takes_the_archive(study, on_sqlite):
+    adapt()
+    [local] = run("predict", "new.mp4", "--domain", "study.zip", "--json").stdout.splitlines()
+    videos = {path.name: path.read_bytes() for path in (study / "clips").iterdir()}
+    table = (study / "labels.csv").read_bytes()
+    on_sqlite.fit("fitted-study", videos=videos, labels=table, traits=TRAITS, scale="1-7")
+    archive = {"archive": (study / "study.zip").read_bytes()}
+    assert on_sqlite.http.post("/v1/domains:import", files=archive).status_code == 201
+    for name in "fitted-study", "study":
+        assert on_sqlite.predict(clip(300), domain=name)["traits"] == json.loads(local)["traits"]
+        on_sqlite.delete(f"/v1/domains/{name}")
+
+
+def test_suggested_pairs_can_be_judged_and_a_later_export_counts_once(study):
+    (study / "clips/more").mkdir()
+    (study / "clips/more/p0.mp4").write_bytes(clip(99))
+    adapt("--pairs", "pairs.csv")
+    header, *pairs = (study / "pairs.csv").read_text("utf-8-sig").splitlines()
+    assert any("more/p0.mp4" in pair for pair in pairs)
+    judged = [f"{header},winner,rater", *(f"{pair},{pair.split(',')[0]},ann" for pair in pairs)]
+    (study / "early.csv").write_text("\n".join(judged[:50]))
+    (study / "late.csv").write_text("\n".join(judged))
+    adapt("--labels", "early.csv", "--labels", "late.csv")
+    assert len(read_index(study / "study.zip").comparisons) == len(pairs)
+
+    (study / "again.csv").write_text("video,rater,openness\np1.mp4,ann,2")
+    assert "two ratings of openness" in adapt("--labels", "again.csv", status=1).output
 
 
 def test_a_second_run_reads_only_new_videos_and_another_model_reads_them_all(study):
@@ -105,7 +140,7 @@ def test_out_files_have_own_traits_and_follow_a_new_fit(study, suffix):
 
 
 def test_mistakes_are_named_before_any_video_is_read(study):
-    assert "'age' is not one" in adapt("--by", "age", status=1).output
+    assert "'sex' is not one" in adapt("--by", "sex", status=1).output
     assert "no method" in adapt("--method", "magic", status=1).output
     assert "already has a meaning" in adapt("--traits", "subject", status=1).output
     assert "labels.csv: The label table" in adapt("--scale", "1-5", status=1).output

@@ -79,7 +79,7 @@ def adapt(
                 typer.echo(note, err=True)
             inputs.check_columns(study, by or [])
             fitted = fitting.fit(study, name, method, source or [], out, settings, progress)
-            written = outputs.write(fitted, out, by or [], pairs)
+            written = outputs.write(study, fitted, out, by or [], pairs)
     for line in outputs.summary(fitted.report):
         typer.echo(line)
     typer.echo(f"Wrote {', '.join(map(str, written))}.")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, product
 from urllib.parse import quote
 
 import numpy as np
@@ -29,8 +30,8 @@ COMPARISONS_PAPER = (
 )
 METHOD = (
     "A linear head was fitted on the frozen base model's five scores and its embedding, by "
-    "Bayesian regression after a step along the gradients of similar sources. Ratings were scaled "
-    "to run from 0 to 1, and averaged for each clip."
+    "Bayesian regression after a step along the gradients of any similar sources. Ratings were "
+    "scaled to run from 0 to 1, and averaged for each clip."
 )
 
 
@@ -111,6 +112,10 @@ def _accuracy(report: Report, plot: str | None) -> Iterator[str]:
         widths = ([*row, f"±{report.intervals[str(row[0])]:.3f}"] for row in rows)
         yield _table([*header, "90% interval"], widths)
     if report.own_traits:
+        yield (
+            "A trait of the domain's own counts as learned if its left-out squared error is below "
+            "the constant's, and the interval of its r lies above 0."
+        )
         yield _bullets(_text(each.summary) for each in report.own_traits.values())
     if report.holdout:
         yield "## Accuracy on held-out clips"
@@ -148,8 +153,8 @@ def _comparisons(report: Report) -> Iterator[str]:
     yield (
         "Each clip's label came from a Bradley-Terry model with a normal prior, in which a tie is "
         "half a win for each side. Agreement is the share of choices in which the chosen clip has "
-        "the higher score, and chance is 0.5. Clips in different groups were never compared, "
-        "even through others."
+        "the higher score, and chance is 0.5. Its interval allows for choices that share a person. "
+        "Clips in different groups were never compared, even through others."
     )
     yield _table(
         ["Trait", "Comparisons", "Ties", "Clips", "Groups", "Left-out agreement", "Held-out"],
@@ -162,31 +167,51 @@ def _comparisons(report: Report) -> Iterator[str]:
 
 
 def _groups(index: Index, report: Report, by: Sequence[str]) -> Iterator[str]:
-    cells = {clip.filename: clip.columns for clip in index.clips}
-    columns: dict[str, dict[str, list[ClipError]]] = defaultdict(lambda: defaultdict(list))
-    for clip in report.clip_errors:
-        for heading, value in cells.get(clip.name, {}).items():
-            columns[heading][value].append(clip)
-    for heading in by or [name for name, found in columns.items() if 1 < len(found) <= MOST_GROUPS]:
-        rows = [
-            [trait, value, *figures]
-            for trait in report.intervals
-            for value, clips in sorted(columns[heading].items())
-            if (figures := _group_figures(clips, trait))
-        ]
+    people = {clip.filename: clip.subject or clip.sha256 for clip in index.clips}
+    columns: dict[str, dict[str, str]] = defaultdict(dict)  # by heading and then by clip
+    for clip in index.clips:
+        for heading, value in clip.columns.items():
+            columns[heading][clip.filename] = value
+    few_values = [
+        name for name, cells in columns.items() if 1 < len({*cells.values()}) <= MOST_GROUPS
+    ]
+    for heading in by or few_values:
+        groups, rows = _grouped(columns[heading]), []
+        for trait, (value, names) in product(report.intervals, groups.items()):
+            clips = [c for c in report.clip_errors if c.name in names and trait in c.labels]
+            if len({people.get(clip.name) for clip in clips}) >= FEWEST_IN_GROUP:
+                rows.append([trait, value, *_group_figures(clips, trait)])
         if rows or by:
             yield f"## Errors by {_text(heading)}"
             yield (
                 "These are the left-out and held-out scores together. Bias is the mean of score "
-                f"less label. A group with fewer than {FEWEST_IN_GROUP} labels is not shown."
+                f"less label. A group of fewer than {FEWEST_IN_GROUP} people is not shown."
             )
             yield _table(["Trait", heading, "Clips", "r", "Error", "Bias"], rows)
 
 
+def _grouped(cells: Mapping[str, str]) -> dict[str, set[str]]:
+    """The clips that have each value. Many different numbers, such as ages, are cut into thirds."""
+    groups: dict[str, set[str]] = defaultdict(set)
+    numbers = {
+        name: float(value.replace(",", "."))
+        for name, value in cells.items()
+        if re.fullmatch(r"-?\d+([.,]\d+)?", value)
+    }
+    if len({*numbers.values()}) > MOST_GROUPS:
+        values = np.array([*numbers.values()])
+        thirds = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
+        for third in np.unique(thirds):
+            own = values[thirds == third]
+            groups[f"{own.min():g} to {own.max():g}"] = {*compress(numbers, thirds == third)}
+        cells = {name: value for name, value in cells.items() if name not in numbers}
+    for name in sorted(cells, key=cells.__getitem__):
+        groups[cells[name]].add(name)
+    return groups
+
+
 def _group_figures(clips: Sequence[ClipError], trait: str) -> list[object]:
-    pairs = np.array([[c.after[trait], c.labels[trait]] for c in clips if trait in c.labels])
-    if len(pairs) < FEWEST_IN_GROUP:
-        return []
+    pairs = np.array([[clip.after[trait], clip.labels[trait]] for clip in clips])
     errors = pairs[:, 0] - pairs[:, 1]
     pearson = np.corrcoef(pairs.T)[0, 1] if pairs.std(0).min() > 1e-6 else None
     return [len(pairs), _number(pearson), f"{np.abs(errors).mean():.3f}", f"{errors.mean():+.3f}"]

@@ -2,11 +2,12 @@
 
 import math
 from io import BytesIO
+from typing import Any
 
 from thinslice.adaptation.report import Report
 
 PANELS_A_ROW = 3
-STYLES = {
+STYLES: dict[bool, dict[str, Any]] = {  # by whether a clip is held out
     False: {"label": "Left out", "color": "#0072b2", "marker": "o"},
     True: {"label": "Held out", "color": "#d55e00", "marker": "^"},
 }
@@ -26,8 +27,8 @@ def plot_labels(report: Report) -> bytes:
         for held_out, style in STYLES.items():
             clips = [c for c in report.clip_errors if trait in c.labels and c.held_out == held_out]
             if clips:
-                points = [(clip.after[trait], clip.labels[trait]) for clip in clips]
-                axes.scatter(*zip(*points, strict=True), s=16, alpha=0.7, **style)  # type: ignore[arg-type]
+                scores, labels = [c.after[trait] for c in clips], [c.labels[trait] for c in clips]
+                axes.scatter(scores, labels, s=16, alpha=0.7, **style)
         axes.set(title=trait, xlabel="Score", ylabel="Label", aspect="equal")
         axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     figure.axes[0].legend(loc="best", frameon=False)

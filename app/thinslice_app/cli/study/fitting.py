@@ -11,7 +11,7 @@ from threading import Event
 from thinslice.adaptation import Features, Report, SourceDomain, adapt, check_method
 from thinslice.adaptation.archive import Index, Json, read_index
 from thinslice.core.bundle import Bundle
-from thinslice.core.errors import InputError
+from thinslice.core.errors import DecoderKilled, FileUnavailable, InputError
 from thinslice_app.cli.study.inputs import Study
 from thinslice_app.infra.settings import Settings
 from thinslice_app.models.scorer import load_pipeline
@@ -140,7 +140,7 @@ def _read(
         def read(digest: str) -> None:
             try:
                 features[digest] = Features.of(scorer.read(videos[digest], stop)).to_json()
-            except InputError as error:
+            except (InputError, DecoderKilled, FileUnavailable) as error:
                 refused[digest] = error.detail
 
         try:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,6 +18,8 @@ from thinslice.core.ratings import Comparison, Rating
 from thinslice.labels import LabelError, LabelTable, read_labels
 from thinslice_app.cli.backfill.entries import SUFFIXES, printable
 from thinslice_app.infra.names import DomainName, base_name
+
+Record = TypeVar("Record", Rating, Comparison)
 
 
 @dataclass
@@ -29,6 +32,7 @@ class Study:
     scale: str | None = None
     notes: list[str] = field(default_factory=list)  # on how the labels were read
     archive: Index | None = None  # that it came from
+    paths: dict[str, str] = field(default_factory=dict)  # by `filename`, as tables name the videos
 
 
 def domain_name(given: str | None, out: Path) -> str:
@@ -82,6 +86,7 @@ def _from_folder(
         for path, file in found.items()
     }
     study = Study(list(clips.values()), {names[path]: found[path] for path in found}, traits)
+    study.paths = {name: path for path, name in names.items()}
     for file in dict.fromkeys(each.resolve() for each in tables):
         try:
             table = read_labels(
@@ -104,11 +109,18 @@ def _add(study: Study, table: LabelTable, clips: dict[str, ArchivedClip]) -> Non
     name = {path: clip.filename for path, clip in clips.items()}
     study.notes += table.layout.notes
     study.scale = study.scale or (table.layout.scale if table.ratings else None)
-    study.ratings += [Rating(name[r.clip], r.trait, r.value, r.rater) for r in table.ratings]
-    study.comparisons += [
+    ratings = [Rating(name[r.clip], r.trait, r.value, r.rater) for r in table.ratings]
+    comparisons = [
         Comparison(name[c.left], name[c.right], c.trait, c.winner and name[c.winner], c.rater)
         for c in table.comparisons
     ]
+    earlier = {(r.clip, r.trait, r.rater): r.value for r in study.ratings if r.rater}
+    for r in ratings:
+        if earlier.get((r.clip, r.trait, r.rater), r.value) != r.value:
+            detail = f"The tables give two ratings of {r.trait} in {r.clip!r} by {r.rater!r}."
+            raise InputError("invalid_labels", f"{detail} Keep one of them.")
+    study.ratings += _unrepeated(ratings, study.ratings)
+    study.comparisons += _unrepeated(comparisons, study.comparisons)
     for path, row in table.rows.items():
         clip = clips[path]
         if row.subject and clip.subject not in (None, row.subject):
@@ -117,6 +129,11 @@ def _add(study: Study, table: LabelTable, clips: dict[str, ArchivedClip]) -> Non
         clip.subject = row.subject or clip.subject
         clip.held_out = row.held_out or clip.held_out
         clip.columns = clip.columns | row.other
+
+
+def _unrepeated(records: list[Record], earlier: list[Record]) -> list[Record]:
+    """Without those that a named rater gave in an earlier table, as a later export repeats them."""
+    return list((Counter(records) - Counter(each for each in earlier if each.rater)).elements())
 
 
 def _flat_names(paths: Sequence[str]) -> dict[str, str]:
