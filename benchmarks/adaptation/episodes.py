@@ -20,14 +20,14 @@ from thinslice.core.traits import TRAITS, Floats
 
 SHOTS = 10
 POOL = 30  # a topic with fewer clips borrows those nearest to it, to draw shots from
-TASTES, TASTE_COMPONENTS, TASTE_DEVIATION = 4, 16, 0.08
+RATER_POOLS, WEIGHTED_COMPONENTS, WEIGHT_DEVIATION = 4, 16, 0.08
 
-NO_SHIFT, OFFSET, SCALE, TASTE = "No shift", "Offset", "Scale", "Tastes"
+NO_SHIFT, OFFSET, SCALE, WEIGHTS = "No shift", "Offset", "Scale", "Embedding weights"
 CASES: dict[str, Callable[[Floats], Floats]] = {
     NO_SHIFT: lambda labels: labels,
     OFFSET: lambda labels: labels + np.array([0.1, -0.1, 0.1, -0.1, 0.1]),
     SCALE: lambda labels: 0.6 * (labels - 0.5) + 0.65,
-    TASTE: lambda labels: labels,
+    WEIGHTS: lambda labels: labels,
 }
 
 
@@ -57,13 +57,13 @@ class Protocol:
 
     def episodes(self, case: str, seed: int, count: int = SHOTS) -> Iterator[Episode]:
         data = self.data
-        tastes = self._tastes(seed) * (case == TASTE)
-        moments = [self._source(k, tastes[k % TASTES]) for k in range(len(self.names))]
+        planted = self._planted(seed) * (case == WEIGHTS)
+        moments = [self._source(k, planted[k % RATER_POOLS]) for k in range(len(self.names))]
         steps = source_steps(moments, self.training)
         distances = self.topics.distances(data.scored.topics)
         for topic in range(len(moments)):
             random = np.random.default_rng([seed, topic])
-            shifted = shift(data.scored, case, tastes[topic % TASTES])
+            shifted = shift(data.scored, case, planted[topic % RATER_POOLS])
             own = distances.argmin(1) == topic
             pool = np.lexsort((distances[:, topic], ~own))[: max(POOL, count, own.sum())]
             drawn = shifted.take(random.permutation(pool)[:count])
@@ -79,19 +79,21 @@ class Protocol:
                 shifted.take(own & ~np.isin(shifted.sources, drawn.sources)),
             )
 
-    def _tastes(self, seed: int) -> Floats:
-        """Tastes x embedding x traits. The embedding's columns are its principal components."""
+    def _planted(self, seed: int) -> Floats:
+        """Pools of raters x the embedding's principal components x traits."""
         embeddings = self.data.train.embeddings
-        tastes = np.random.default_rng(seed).normal(size=(TASTES, embeddings.shape[1], len(TRAITS)))
-        tastes[:, TASTE_COMPONENTS:] = 0
-        return tastes * TASTE_DEVIATION / (embeddings @ tastes).std(1, keepdims=True)
+        planted = np.random.default_rng(seed).normal(
+            size=(RATER_POOLS, embeddings.shape[1], len(TRAITS))
+        )
+        planted[:, WEIGHTED_COMPONENTS:] = 0
+        return planted * WEIGHT_DEVIATION / (embeddings @ planted).std(1, keepdims=True)
 
-    def _source(self, topic: int, taste: Floats) -> Moments:
-        rows = shift(self.data.train.take(self._train_topics == topic), TASTE, taste)
+    def _source(self, topic: int, weights: Floats) -> Moments:
+        rows = shift(self.data.train.take(self._train_topics == topic), WEIGHTS, weights)
         inputs = design(rows.scores, rows.embeddings)
         return Moments.of(Shots.of(inputs, rows.labels, rows.sources, SHARED_ERROR))
 
 
-def shift(rows: Scored, case: str, taste: Floats | None = None) -> Scored:
-    labels = CASES[case](rows.labels) + (0 if taste is None else rows.embeddings @ taste)
+def shift(rows: Scored, case: str, weights: Floats | None = None) -> Scored:
+    labels = CASES[case](rows.labels) + (0 if weights is None else rows.embeddings @ weights)
     return replace(rows, labels=np.clip(labels, 0, 1))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from benchmarks.adaptation import baselines
 from benchmarks.adaptation.common import accuracy, pearson
-from benchmarks.adaptation.episodes import CASES, NO_SHIFT, TASTE, Episode, Protocol
+from benchmarks.adaptation.episodes import CASES, NO_SHIFT, WEIGHTS, Episode, Protocol
 from benchmarks.tables import table
 
 from thinslice.adaptation.borrowing import SHARPNESS
@@ -139,7 +139,7 @@ def draw_heat_map(protocol: Protocol, runs: dict[str, Runs], path: Path) -> None
     names = [name.removeprefix("topic ") for name in protocol.names]
     figure = Figure(figsize=(12, 5), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
-    titles = {NO_SHIFT: "Real labels", TASTE: "Planted tastes (simulated)"}
+    titles = {NO_SHIFT: "Real labels", WEIGHTS: "Planted embedding weights (simulated)"}
     for axes, (case, title) in zip(panels, titles.items(), strict=True):
         cosines = np.diag(np.full(len(names), np.nan))
         for episodes in runs[case]:

@@ -14,9 +14,8 @@ from sklearn.kernel_approximation import Nystroem
 
 from thinslice.adaptation import Sources, adapt
 from thinslice.adaptation.methods import DEFAULT_REWEIGHTING
-from thinslice.adaptation.refit import FOCUS, refit_head, refit_prototypes
+from thinslice.adaptation.refit import FOCUS, refit_prototypes
 from thinslice.adaptation.shift import Shift
-from thinslice.adaptation.shots import Shots
 from thinslice.adaptation.topics import Topics, cluster_centres, squared_distances
 from thinslice.core.head import corrected, design
 from thinslice.core.scored import Scored
@@ -104,18 +103,12 @@ def run(data: Data, task: Task, folder: Path) -> dict[str, float]:
     clips = data.clips(target)
     scores[DEFAULT] = estimates(adapt(data.bundle_with(sources, folder), clips).head, clips)[0]
 
-    shared_error = data.bundle.shared_error.mean()
-    rows = Shots.of(
-        design(source.scores, source.embeddings), source.labels, source.sources, shared_error
-    )
     ours = source.embeddings[:, columns]
     importance = REWEIGHTINGS[DEFAULT_REWEIGHTING](ours, theirs[:, columns])
-    refit = refit_head(rows, importance, columns, sources.population)
-    scores[f"`{DEFAULT_REWEIGHTING}` on full rows"] = corrected(inputs, refit.weights)
     if find_spec("pyearth"):
-        curve = fit_mars(ours, rows.residuals, importance)
+        curve = fit_mars(ours, source.labels - source.scores, importance)
         found = np.clip(target.scores + curve(target.embeddings[:, columns]), 0, 1)
-        scores["The same, with MARS in place of the head"] = found
+        scores[f"`{DEFAULT_REWEIGHTING}` on full rows, with MARS for the head"] = found
     return {name: accuracy(found, target.labels) for name, found in scores.items()}
 
 

@@ -27,7 +27,7 @@ from thinslice.papers.reweighting import REWEIGHTINGS
 SHIFTS = {
     "offset": lambda labels: labels + np.array([0.1, -0.1, 0.1, -0.1, 0.1]),
     "scale": lambda labels: 0.6 * (labels - 0.5) + 0.65,
-    "generous": lambda labels: labels + 0.15 * np.array([1, 1, 1, 1, -1]),
+    "rater bias": lambda labels: labels + 0.15 * np.array([1, 1, 1, 1, -1]),
     "one trait": lambda labels: labels + np.array([0, 0, 0.25, 0, 0]),
 }
 
@@ -75,7 +75,7 @@ def test_percentiles_follow_the_domain(bundle, others):
     assert all(abs(trait.percentile - 50) < 6 for trait in middle.values())
 
 
-def test_a_domain_learns_from_the_other_domain_that_shares_its_taste(bundle, others):
+def test_a_domain_learns_from_the_other_domain_that_shares_its_weights(bundle, others):
     sources = {}
     for seed in range(4):
         rows = make_rows(300, seed=100 + seed)
@@ -120,7 +120,7 @@ def test_clips_unlike_the_training_clips_teach_more_from_ten_labels(bundle):
     errors = {0.0: [], 0.7: []}
     for seed, distance in product(range(1, 7), errors):
         rows = make_rows(210, seed=seed)
-        # Quiet raters with a taste of their own, on clips that differ in nothing but their place.
+        # Quiet raters with weights of their own, on clips that differ in nothing but their place.
         labels = with_embedding_weights(9)(
             replace(rows, labels=0.7 * rows.scores + 0.3 * rows.labels)
         )
@@ -158,7 +158,7 @@ def test_an_interval_is_for_the_label_that_many_raters_would_give(bundle, others
         assert least < (np.abs(scores - others.labels) <= half_widths).mean() <= most
 
 
-def test_a_thousand_clips_learn_a_taste_that_no_source_has(bundle, others):
+def test_a_thousand_clips_learn_weights_that_no_source_has(bundle, others):
     rows, shift = make_rows(250, clips_each=4, seed=1), with_embedding_weights(7)
     head = adapt(bundle, as_clips(rows, shift(rows))).head
     floor = error(Head.base(bundle), others, others.labels)

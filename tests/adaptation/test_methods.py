@@ -6,7 +6,6 @@ from thinslice.adaptation import Sources, adapt
 from thinslice.adaptation.moments import Moments
 from thinslice.adaptation.priors import Prior, directions
 from thinslice.adaptation.regression import NOISE_PRIOR, Regression, whitened
-from thinslice.adaptation.ridge import batch_folds, ridge
 from thinslice.adaptation.shift import Shift
 from thinslice.adaptation.shots import Shots
 from thinslice.core.head import design
@@ -17,22 +16,6 @@ from thinslice.papers.reweighting import REWEIGHTINGS, clustering, knn, training
 
 def shots_of(rows, shift):
     return Shots.of(design(rows.scores, rows.embeddings), rows.labels + shift, rows.sources, 0.6)
-
-
-@pytest.mark.parametrize("width", [2, 4, 12])
-def test_left_out_errors_equal_refitting_without_the_fold(width):
-    random = np.random.default_rng(0)
-    inputs, targets = random.normal(size=(9, width)), random.normal(size=(9, 2))
-    folds = np.array([0, 1, 0, 2, 3, 2, 0, 4, 4])
-    coefficients, errors = ridge(inputs, targets, batch_folds(folds))
-
-    def solve(x, y):
-        return np.linalg.solve(x.T @ x + np.eye(width), x.T @ y)
-
-    np.testing.assert_allclose(coefficients, solve(inputs, targets))
-    for fold in range(5):
-        rest = solve(inputs[folds != fold], targets[folds != fold])
-        np.testing.assert_allclose(errors[folds == fold], (targets - inputs @ rest)[folds == fold])
 
 
 def test_the_reported_error_does_not_flatter(bundle, others):

@@ -7,6 +7,8 @@ import pytest
 from harness.world import SPREAD, WIDTH, as_clips, as_ratings, features, make_rows, predict
 
 from thinslice.adaptation import Head, SourceDomain, adapt
+from thinslice.adaptation.comparisons import Choices
+from thinslice.adaptation.findings import choice_agreement
 from thinslice.adaptation.labelling import LABEL_DEVIATION, clip_labels
 from thinslice.core.errors import InputError
 from thinslice.core.own_traits import check_trait_names
@@ -130,19 +132,25 @@ def test_comparisons_teach_a_trait_on_a_stated_scale(bundle, rows, others):
     assert len(suggested) == 100 and not suggested & made
 
 
-def test_left_out_agreement_with_random_choices_is_chance(bundle):
-    rows = make_rows(20, seed=1)
-    tossed = compared(rows, np.zeros((20, 1)), 150)
-    report = adapt(bundle, as_clips(rows), comparisons=tossed, traits=["warm"]).report
-    low, high = report.comparisons["warm"].agreement.interval
-    assert low < 0.5 < high + 0.1
+def test_the_interval_for_agreement_allows_for_choices_that_share_a_clip():
+    draw, inside = np.random.default_rng(0), []
+    for _ in range(100):
+        strengths, unrelated_scores = draw.normal(size=(2, 20))
+        left, right = np.array([draw.choice(20, 2, replace=False) for _ in range(300)]).T
+        outcomes = (strengths[left] - strengths[right] > draw.normal(0, 0.5, 300)).astype(float)
+        choices = Choices(left, right, 0 * left, outcomes)
+        low, high = choice_agreement(choices, unrelated_scores, np.arange(20)).interval
+        inside.append(low < 0.5 < high)
+    assert np.mean(inside) > 0.85  # a binomial interval holds half of them
 
 
-def test_ratings_set_the_scale_for_comparisons_beside_them(rows):
+@pytest.mark.parametrize("rated", [range(0, 60, 3), [0, 1, 2, 57, 58, 59], range(45, 60)])
+def test_ratings_of_any_of_the_compared_clips_set_the_scale(rows, rated):
+    """Users may rate clips from the whole range, only the extremes, or only the highest."""
     truth = 0.5 * warmth(rows) + 0.5
-    ratings = as_ratings(rows, truth, ["warm"])[:20]
+    ratings = [as_ratings(rows, truth, ["warm"])[i] for i in truth[:, 0].argsort()[rated]]
     labels = clip_labels(rows.clips, ["warm"], ratings, compared(rows, warmth(rows), 900)).values
-    assert np.abs(labels - truth)[20:].mean() < 0.6 * np.abs(truth - truth.mean())[20:].mean()
+    assert np.abs(labels - truth).mean() < 0.6 * np.abs(truth - truth.mean()).mean()
 
 
 def test_comparisons_of_the_big_five_keep_the_base_models_level(bundle, rows, others):

@@ -2,10 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness.world import as_clips, as_ratings, error, make_rows, with_embedding_weights
+from harness.world import (
+    HALF_WIDTH,
+    as_clips,
+    as_ratings,
+    error,
+    make_bundle,
+    make_rows,
+    with_embedding_weights,
+)
 
-from thinslice.adaptation import Head, adapt, suggest
+from thinslice.adaptation import Head, SourceDomain, adapt, suggest
 from thinslice.core.errors import InputError
+from thinslice.core.fitted import record_fitted
 
 
 def test_test_clips_are_measured_and_leave_no_mark_on_the_version(bundle):
@@ -73,10 +82,30 @@ def test_ratings_of_test_clips_do_not_reach_the_fit(bundle):
     assert quiet.report.holdout != noisy.report.holdout
 
 
-def test_the_ranking_improves_with_a_taste_and_not_with_an_offset(bundle):
+def test_a_source_with_the_same_people_cannot_flatter_the_left_out_errors(bundle):
+    rows = make_rows(20, seed=1)
+    clips = as_clips(rows, rows.labels + 0.1)
+    alone = adapt(bundle, clips).report
+    with_copy = adapt(bundle, clips, sources={"copy": SourceDomain(clips)}).report
+    assert (with_copy.errors, with_copy.intervals) == (alone.errors, alone.intervals)
+    assert "'copy' was left out" in with_copy.notes[-1]
+
+
+def test_the_base_models_own_training_clips_do_not_narrow_the_intervals(tmp_path):
+    bundle, rows = make_bundle(tmp_path, make_rows(30)), make_rows(20, seed=1)
+    memorised = as_clips(rows, 0.8 * rows.scores + 0.2 * rows.labels)
+    clips = [replace(clip, sha256=f"{number:x<64}") for number, clip in enumerate(memorised)]
+    assert max(adapt(bundle, clips).report.intervals.values()) < 0.7 * HALF_WIDTH
+    record_fitted(tmp_path, [clip.sha256 for clip in clips])
+    report = adapt(bundle, clips).report
+    assert min(report.intervals.values()) == pytest.approx(HALF_WIDTH)
+    assert "trained on 20 of the labelled clips" in report.notes[-1]
+
+
+def test_the_ranking_improves_with_embedding_weights_and_not_with_an_offset(bundle):
     rows = make_rows(100, seed=1)
-    tasted = adapt(bundle, as_clips(rows, with_embedding_weights(1)(rows))).report.ranking
-    assert tasted.verdict == "better" and tasted.after > tasted.before + 0.05
+    learned = adapt(bundle, as_clips(rows, with_embedding_weights(1)(rows))).report.ranking
+    assert learned.verdict == "better" and learned.after > learned.before + 0.05
     rows = make_rows(10, seed=1)
     moved = adapt(bundle, as_clips(rows, rows.labels + 0.15)).report.ranking
     assert moved.verdict == "no_clear_change"

@@ -2,7 +2,6 @@
 
 from thinslice.adaptation.domain import Adaptation, SourceDomain, adapt
 from thinslice.adaptation.methods import METHODS, MIN_CLIPS, check_method
-from thinslice.adaptation.moments import DomainSource
 from thinslice.adaptation.report import Report
 from thinslice.adaptation.sources import Sources
 from thinslice.adaptation.suggestions import SuggestedPair, Suggestion, suggest
@@ -14,7 +13,6 @@ __all__ = [
     "MIN_CLIPS",
     "Adaptation",
     "Clip",
-    "DomainSource",
     "Features",
     "Head",
     "Report",

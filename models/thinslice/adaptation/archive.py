@@ -30,7 +30,7 @@ from thinslice.core.traits import TRAITS
 INDEX = "domain.json"
 FORMAT = 2
 CHUNK_BYTES = 1 << 20
-INDEX_BYTES_A_CLIP = 20_000  # beside its labels
+INDEX_BYTES_A_CLIP = 20_000  # for its features and its entries in the report
 LABEL_BYTES_A_TABLE_BYTE = 40  # a cell of one digit becomes a record with three names in it
 SLACK_BYTES = 64 << 20  # for small videos that do compress, as after an archive was zipped again
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
@@ -66,11 +66,9 @@ class ArchivedClip(BaseModel):
     columns: dict[str, str] = {}  # the label table's other cells for this clip, by heading
 
     def to_clip(self) -> Clip:
-        """As a fit takes it. It must have features."""
-        features, split = (
-            Features.from_json(self.features or {}),
-            HELD_OUT if self.held_out else None,
-        )
+        """The clip as `adapt` takes it. It must have features."""
+        features = Features.from_json(self.features or {})
+        split = HELD_OUT if self.held_out else None
         return Clip(self.filename, features, subject=self.subject, split=split, sha256=self.sha256)
 
 
@@ -78,7 +76,7 @@ class Index(BaseModel):
     """One version of a domain. The video of `clips[n]` is the member `videos/n`."""
 
     format: Literal[2] = 2
-    release: Text | None = Field(default_factory=lambda: version("thinslice"))  # that wrote it
+    release: Text | None = Field(default_factory=lambda: version("thinslice"))  # that fitted it
     runtime: Text | None = None  # on which the clips were read, where that is known
     name: Text
     model_id: Text
@@ -101,7 +99,7 @@ class Index(BaseModel):
         return any(clip.features for clip in self.clips)
 
     def check_fitted_on(self, bundle: Bundle, path: Path) -> None:
-        """Raises InputError unless the head and features are this model's. `path` is for that."""
+        """Raises InputError, naming `path`, unless the head and features are this model's."""
         if self.model_id != bundle.id or not self.is_encoded:
             raise InputError(
                 "model_mismatch",
@@ -133,7 +131,7 @@ class Index(BaseModel):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        """What is stored from here is trusted by every later request."""
+        """A service stores an imported index and then trusts it, so every part is checked."""
         names = {clip.filename for clip in self.clips}
         if len(names) < len(self.clips):
             raise ValueError("two of its clips have one name")
@@ -249,13 +247,14 @@ def _opened(path: Path, limits: ArchiveLimits) -> Iterator[tuple[ZipFile, Index]
 
 
 def _check_members(members: list[ZipInfo], size: int, limits: ArchiveLimits) -> None:
-    """By the sizes that it declares, past which `zipfile` never reads."""
+    """The declared sizes are enough to check, since `zipfile` never reads past them."""
     for member in members:
         name = PurePosixPath(member.filename.replace("\\", "/"))
         is_link = member.external_attr >> 28 == 0xA
         if name.is_absolute() or ".." in name.parts or is_link:
             raise _damaged("a member would unpack outside its folder")
-        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others unpack without a bound
+        # With other kinds of compression, `zipfile` does not limit what one read unpacks.
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise _damaged("it is compressed in an unusual way")
         limit = limits.index_bytes if member.filename == INDEX else limits.video_bytes
         if member.file_size > limit:

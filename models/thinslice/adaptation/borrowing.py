@@ -13,7 +13,7 @@ from thinslice.adaptation.shots import Mask
 from thinslice.core.traits import Floats
 
 STEP_LENGTHS = np.array([0.0, 0.6, 1.0, 1.5])  # multiples of the sources' weighted step
-SHARPNESS = 2.0  # of the softmax over cosines, for each standard error of a cosine
+SHARPNESS = 2.0  # the softmax's inverse temperature, with cosines in their standard errors
 # Past this many labels, a sharper choice would only throw away equally good sources.
 SHARPEST_LABELS = 100
 
@@ -22,12 +22,12 @@ SHARPEST_LABELS = 100
 class Candidates:
     regression: Regression  # of the labels, and then of each step's effect on the labelled clips
     steps: Floats  # sources x weights
-    source_log_odds: Floats  # before any label is seen, that a source is similar
+    source_log_odds: Floats  # the prior log odds that each source is similar
     labels: float  # the sum of the labels' sample weights
 
     @property
     def cosines(self) -> Floats:
-        """Priors x sources: between the target's gradient and each source's step.
+        """The cosine between the target's gradient and each source's step, as priors x sources.
 
         Both are measured by what they do to the target's own clips, beyond what the prior explains.
         """
@@ -37,7 +37,7 @@ class Candidates:
 
     @property
     def log_likelihoods(self) -> Floats:
-        """Step lengths x priors. That of a step is a sum over the sources, by their odds."""
+        """Each candidate's, as step lengths x priors. The sources are summed out by their odds."""
         products = self.regression.products.transpose(1, 2, 0)
         sources, lengths = np.arange(1, len(products)), STEP_LENGTHS[1:, None, None]
         squares = products[0, 0] - 2 * lengths * products[0, sources]

@@ -12,19 +12,27 @@ from thinslice.core.head import SCORES, Head, OwnTrait, corrected
 from thinslice.core.population import NORMAL_QUANTILE
 from thinslice.core.traits import BIG_FIVE, COVERAGE, TRAITS, Floats
 
-# Each is the number of people at which a domain's own evidence counts for half.
+# Each is the number of people at which the domain's estimate and the prior weigh the same.
 OVERALL_WIDTH = 2.0
 TRAIT_WIDTH = 15.0
 ERROR_SHAPE = 60.0
 PERCENTILES = 20.0
-SCALE_DEVIATION = 0.5  # of the logarithm of a domain's errors over the expected ones
+SCALE_DEVIATION = 0.5  # the prior deviation of log(a domain's errors / the expected ones)
 LEARNED_ERROR = 0.65  # the expected error of an own trait that was learned, over the constant's
 
 
 def calibrated_head(
-    target: Target, weights: Floats, left_out: LeftOut | None, learned: Mapping[str, bool]
+    target: Target,
+    weights: Floats,
+    left_out: LeftOut | None,
+    learned: Mapping[str, bool],
+    in_sample: bool,
 ) -> Head:
-    """`learned` says of each of the domain's own traits whether it beat the constant."""
+    """`learned` says of each of the domain's own traits whether it beat the constant.
+
+    `in_sample` says that the base model was trained on some labelled clips. Their errors are too
+    small, so no interval may then become narrower than the base model's.
+    """
     bundle, population = target.bundle, target.population
     if left_out is None and target.big_five.shift is None:
         return Head.base(bundle)
@@ -34,8 +42,13 @@ def calibrated_head(
         if shots.known[:, BIG_FIVE].any():
             expected = bundle.half_widths * shots.widening
             scales[BIG_FIVE] = interval_scale(shots, left_out.scores, BIG_FIVE, expected)
+        base = {each.name: each.half_width for each in Head.base(bundle).own_traits}
+        if in_sample:
+            scales = np.maximum(scales, 1)
         for column, name in enumerate(learned, len(TRAITS)):
             half_width, widening = _own_half_width(shots, left_out, column, learned[name])
+            if in_sample:
+                half_width = max(half_width, base.get(name, 0))
             own_traits.append(OwnTrait(name=name, learned=learned[name], half_width=half_width))
             scales[column] = half_width / (bundle.half_widths.mean() * widening)
     shared_error = np.r_[bundle.shared_error, [bundle.shared_error.mean()] * len(own_traits)]
@@ -61,7 +74,8 @@ def _own_half_width(
     known = shots.known[:, column]
     typical = float(np.median(shots.widening[known]))
     seen = spread_of(shots, column) ** 2
-    deviation = np.sqrt(max(seen - np.median(shots.label_variance[known, column]), seen / 4))
+    from_raters = float(np.median(shots.label_variance[known, column]))
+    deviation = np.sqrt(max(seen - from_raters, seen / 4))
     expected = NORMAL_QUANTILE * deviation * (LEARNED_ERROR if learned else 1)
     by_clip = expected * np.maximum(shots.widening / typical, 1)
     [scale] = interval_scale(shots, left_out.scores, slice(column, column + 1), by_clip)
@@ -80,11 +94,12 @@ def interval_scale(shots: Shots, left_out: Floats, traits: slice, expected: Floa
     sizes = np.abs(errors) / expected * np.sqrt(share)
     counts, squares = weights.sum(0), (weights * (sizes * NORMAL_QUANTILE) ** 2).sum(0)
     labelled = counts > 0
+    freedom = (weights * share**2).sum(0)  # an error that is mostly the raters' says little
     overall = (OVERALL_WIDTH + squares[labelled].mean()) / (OVERALL_WIDTH + counts[labelled].mean())
     scale = np.sqrt((TRAIT_WIDTH * overall + squares) / (TRAIT_WIDTH + counts))
     for trait in np.flatnonzero(labelled):
         # A width estimated from few errors covers less than a known one: Student's correction.
-        scale[trait] *= 1 + 0.75 / (OVERALL_WIDTH + counts[trait])
+        scale[trait] *= 1 + 0.75 / (OVERALL_WIDTH + freedom[trait])
         seen = np.quantile(
             sizes[:, trait], COVERAGE, weights=weights[:, trait], method="inverted_cdf"
         )
@@ -111,7 +126,7 @@ def _quantiles(target: Target, weights: Floats) -> Floats:
     """Percentiles 0 to 100, between the domain's scores and those of the clips to be expected.
 
     The base model's percentiles are first moved to where the head puts the expected clips.
-    Otherwise raters who are merely generous would put everyone near the top.
+    Otherwise raters who give everyone high labels would put everyone near the top.
     """
     training = target.sources.population
     expected = training.between(target.population, target.novelty)

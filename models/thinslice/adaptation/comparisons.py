@@ -17,7 +17,7 @@ ROUNDS = 3
 class Choices:
     """Comparisons as arrays, with clips and traits by their numbers."""
 
-    left: Indices
+    left: Indices  # always the lower number of the two
     right: Indices
     trait: Indices
     outcome: Floats  # 1 where the left clip won, 0 where the right did, and 0.5 for a tie

@@ -9,7 +9,7 @@ import numpy as np
 from thinslice.adaptation import findings, wording
 from thinslice.adaptation.calibration import calibrated_head
 from thinslice.adaptation.methods import MIN_CLIPS, check_method, fit_big_five
-from thinslice.adaptation.moments import DomainSource, Moments
+from thinslice.adaptation.moments import Moments
 from thinslice.adaptation.own_traits import OwnTraitRegression
 from thinslice.adaptation.report import Report, Similarity
 from thinslice.adaptation.reporting import Results, write_report
@@ -23,6 +23,7 @@ from thinslice.core.agreement import Agreement, measure_agreement
 from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Clip
 from thinslice.core.errors import InputError
+from thinslice.core.fitted import fitted_among
 from thinslice.core.head import Head
 from thinslice.core.own_traits import check_trait_names
 from thinslice.core.ratings import Comparison, Rating, check_labels
@@ -42,13 +43,12 @@ class SourceDomain:
 
 @dataclass(frozen=True)
 class Adaptation:
-    """All that a version keeps. Each part derives from every clip, and nothing else does."""
+    """All that a version keeps. Every part depends on every clip, so an erasure discards it all."""
 
     head: Head
     report: Report
     suggestions: list[Suggestion]
     pairs: list[SuggestedPair]
-    source: DomainSource | None  # None where no clip is labelled
 
 
 def adapt(
@@ -59,7 +59,6 @@ def adapt(
     comparisons: Sequence[Comparison] = (),
     traits: Sequence[str] = (),
     sources: Mapping[str, SourceDomain] | None = None,
-    extra_sources: Mapping[str, DomainSource] | None = None,
     method: str = "auto",
     set_aside: Mapping[str, str] | None = None,
     agreement: Agreement | None = None,
@@ -92,18 +91,24 @@ def adapt(
     )
     check_method(method, len(target.labelled) >= MIN_CLIPS)
 
-    lenders = _lenders(target, sources or {}, every)
-    results = _fit(method, target, lenders, extra_sources or {}, progress)
-    head = calibrated_head(target, results.weights, results.left_out, results.learned)
+    source_domains = _source_domains(target, sources or {}, every)
+    results = _fit(method, target, source_domains, progress)
+    digests = every.digests[every.labelled].tolist()
+    trained_on = fitted_among(bundle, filter(None, digests))
+    if trained_on:
+        # Left-out errors can't overrule the base model's own verdict on clips that it has seen.
+        results.learned.update({t: False for t in Head.base(bundle).unlearned if t in own})
+    head = calibrated_head(
+        target, results.weights, results.left_out, results.learned, in_sample=bool(trained_on)
+    )
     report = write_report(target, results, head, every, aside)
-    report.notes += [wording.unused_source(name) for name in sources or {} if name not in lenders]
+    report.notes += [wording.unused_source(n) for n in sources or {} if n not in source_domains]
+    report.notes += [wording.trained_on(len(trained_on))] if trained_on else []
 
     declared = Target(bundle, target.sources, fitted)
-    five = target.big_five
-    source = DomainSource(bundle.id, Moments.of(five.shots)) if len(five.labelled) else None
     suggestions, pairs = next_clips(declared, SUGGESTIONS), next_pairs(declared, SUGGESTIONS)
     progress(1.0)
-    return Adaptation(head, report, suggestions, pairs, source)
+    return Adaptation(head, report, suggestions, pairs)
 
 
 def _usable(
@@ -128,15 +133,21 @@ def _usable(
 
 
 def _agreement(rows: Rows, ratings: Sequence[Rating]) -> Agreement | None:
-    """It sets the clips' weights and the intervals, so ratings of held-out clips stay out of it."""
+    """Among these rows alone. It weighs the clips in the fit, so no held-out rating may enter."""
     names, order = set(rows.names), {trait: index for index, trait in enumerate(rows.traits)}
     own = [each for each in ratings if each.clip in names]
     return measure_agreement(sorted(own, key=lambda r: (order[r.trait], r.clip, r.rater, r.value)))
 
 
-def _lenders(target: Target, sources: Mapping[str, SourceDomain], every: Rows) -> dict[str, Target]:
-    """The source domains that have labels, less their `test` clips and this domain's people's."""
-    lenders = {}
+def _source_domains(
+    target: Target, sources: Mapping[str, SourceDomain], every: Rows
+) -> dict[str, Target]:
+    """The source domains that have labels to learn from.
+
+    Their `test` clips are left out. So are the people whom this domain has labelled or holds out,
+    since cross-validation could not otherwise keep a person's labels from the fit.
+    """
+    found, own_people = {}, every.identities[every.held_out | every.labelled]
     for name, source in sorted(sources.items()):
         clips = [c for c in source.clips if is_usable(c, target.bundle) and c.split != HELD_OUT]
         if not clips:
@@ -144,29 +155,24 @@ def _lenders(target: Target, sources: Mapping[str, SourceDomain], every: Rows) -
         traits = {each.trait for each in source.ratings} | {c.trait for c in source.comparisons}
         clips.sort(key=attrgetter("name"))
         rows = Rows.of(clips, source.ratings, source.comparisons, sorted(traits - {*TRAITS}))
-        rows = rows.take(rows.strangers_to(every.identities[every.held_out]))
+        rows = rows.take(rows.other_than(own_people))
         if rows.labelled.any():
             agreement = _agreement(rows, source.ratings)
-            lenders[name] = Target(target.bundle, target.sources, rows, agreement)
-    return lenders
+            found[name] = Target(target.bundle, target.sources, rows, agreement)
+    return found
 
 
 def _fit(
-    method: str,
-    target: Target,
-    lenders: Mapping[str, Target],
-    extra_sources: Mapping[str, DomainSource],
-    progress: Callable[[float], None],
+    method: str, target: Target, sources: Mapping[str, Target], progress: Callable[[float], None]
 ) -> Results:
     """Fit the Big Five and the domain's own traits, and cross-validate them together."""
     moments = {
         name: Moments.of(each.big_five.shots)
-        for name, each in lenders.items()
+        for name, each in sources.items()
         if len(each.big_five.labelled)
     }
-    moments |= {n: e.moments for n, e in extra_sources.items() if e.model_id == target.bundle.id}
     five = fit_big_five(method, target.big_five, moments)
-    own = [OwnTraitRegression(name, target, lenders) for name in target.rows.traits[len(TRAITS) :]]
+    own = [OwnTraitRegression(name, target, sources) for name in target.rows.traits[len(TRAITS) :]]
     if not own and five.refit is None:
         return Results(five, five.weights)
 

@@ -1,5 +1,6 @@
 """The report's figures: labels against the scores before and after."""
 
+import math
 from collections.abc import Sequence
 from itertools import compress
 
@@ -17,15 +18,15 @@ from thinslice.adaptation.report import (
     Verdict,
 )
 from thinslice.adaptation.shift import LEVEL, Shift
-from thinslice.adaptation.shots import Shots
+from thinslice.adaptation.shots import Indices, Shots
 from thinslice.adaptation.validation import LeftOut
 from thinslice.core.agreement import CONFIDENCE
 from thinslice.core.head import MIDDLE, SCORES, corrected
 from thinslice.core.traits import BIG_FIVE, TRAITS, Floats
 
 FEWEST_TO_RANK = 5
-LEAST_RANKING_CHANGE = 0.02  # and at least one standard error
-SUSPECT = 6.0  # median errors: about four standard deviations
+LEAST_RANKING_CHANGE = 0.02  # a clear change exceeds both this and its standard error
+SUSPECT = 6.0  # a suspect error is this many times the median one, or four standard deviations
 LEAST_SUSPECT = 0.2  # no smaller error is suspect, however well the others fit
 FEWEST_FOR_MEDIAN = 3
 
@@ -60,7 +61,7 @@ def beats_constant(shots: Shots, after: LeftOut, trait: str) -> bool:
 
 
 def mean_errors(shots: Shots, after: LeftOut) -> tuple[float, float] | None:
-    """Over all labels of the Big Five, before and after. None if they have none."""
+    """The Big Five's mean absolute error before and after, or None if they have no labels."""
     if not shots.known[:, BIG_FIVE].any():
         return None
     errors = np.abs([shots.scores, after.scores] - shots.labels)[..., BIG_FIVE]
@@ -86,24 +87,36 @@ def ranking(shots: Shots, after: LeftOut) -> Ranking | None:
     return Ranking(before=before, after=later, verdict=verdict, summary=summary)
 
 
-def choice_agreement(choices: Choices, scores: Floats) -> ChoiceAgreement | None:
-    """How often the clip that raters chose has the higher of these scores, one for each clip."""
+def choice_agreement(choices: Choices, scores: Floats, people: Indices) -> ChoiceAgreement | None:
+    """How often the clip that raters chose has the higher score. Each array has a row a clip.
+
+    A person who is scored wrongly spoils all of their comparisons at once. So Wilson's interval
+    uses the effective number of choices, from a jackknife that leaves out one person at a time.
+    """
     from scipy.stats import binomtest
 
     decided = choices.take(choices.outcome != 0.5)
-    if not len(decided):
+    if not (count := len(decided)):
         return None
     margins = (scores[decided.left] - scores[decided.right]) * (decided.outcome - 0.5)
-    right = float(np.sum(np.sign(margins) + 1) / 2)  # equal scores are right half the time
-    interval = binomtest(round(right), len(decided)).proportion_ci(CONFIDENCE, "wilson")
-    return ChoiceAgreement(choices=len(decided), share=right / len(decided), interval=[*interval])
+    agrees = (np.sign(margins) + 1) / 2  # equal scores are right half the time
+    share, ends = float(agrees.mean()), np.sort(people[[decided.left, decided.right]], axis=0)
+    others = np.maximum(count - np.bincount(ends.ravel()), 1)
+    by_person = np.bincount(ends.ravel(), np.tile(agrees - share, 2)) / others
+    by_pair = np.bincount(np.unique(ends, axis=1, return_inverse=True)[1].ravel(), agrees - share)
+    # Each pair of people is in the jackknife twice, so their own part is taken off once.
+    variance = by_person @ by_person - by_pair @ by_pair / count**2
+    independent = share * (1 - share) / count
+    effective = math.ceil(count * independent / variance) if variance > independent else count
+    interval = binomtest(round(share * effective), effective).proportion_ci(CONFIDENCE, "wilson")
+    return ChoiceAgreement(choices=count, share=share, interval=[*interval])
 
 
 def clip_errors(
     names: Sequence[str], shots: Shots, after: LeftOut, held_out: bool
 ) -> list[ClipError]:
     labels, before = shots.labels, shots.scores
-    strays, suspect = _strays(shots, after)
+    distances, suspect = _outliers(shots, after)
 
     def by_trait(
         values: Floats, row: int, traits: Sequence[str] = shots.traits
@@ -112,7 +125,7 @@ def clip_errors(
 
     found = []
     for row, name in enumerate(names):
-        worst = np.lexsort((np.nan_to_num(strays[row], nan=-1), suspect[row]))[-1]
+        worst = np.lexsort((np.nan_to_num(distances[row], nan=-1), suspect[row]))[-1]
         found.append(
             ClipError(
                 name=name,
@@ -122,14 +135,14 @@ def clip_errors(
                 after=by_trait(after.scores, row),
                 error=float(np.nanmean(np.abs(labels[row] - after.scores[row]))),
                 worst_trait=shots.traits[worst],
-                worst_error=float(strays[row, worst]),
+                worst_error=float(distances[row, worst]),
                 suspect=bool(suspect[row, worst]),
             )
         )
     return found
 
 
-def _strays(shots: Shots, after: LeftOut) -> tuple[Floats, Floats]:
+def _outliers(shots: Shots, after: LeftOut) -> tuple[Floats, Floats]:
     """How far each label's error is from its trait's median error, and whether that is suspect.
 
     One wrong label among a few can stop a shift from being fitted. Every label is then far from
@@ -139,16 +152,16 @@ def _strays(shots: Shots, after: LeftOut) -> tuple[Floats, Floats]:
     for column, known in zip(errors.T, shots.known.T, strict=True):
         if known.sum() >= FEWEST_FOR_MEDIAN:
             column -= np.median(column[known])
-    strays = np.abs(errors)
-    sizes = strays * np.sqrt(shots.weights / np.maximum(shots.sample_weights, 1e-12))
+    distances = np.abs(errors)
+    sizes = distances * np.sqrt(shots.weights / np.maximum(shots.sample_weights, 1e-12))
     typical = np.zeros(len(shots.traits))
     # The Big Five are about equally noisy. Each of a domain's own traits has its own noise.
     for group in BIG_FIVE, *range(len(TRAITS), len(shots.traits)):
         beside_median = sizes[:, group][sizes[:, group] > 0]
         typical[group] = np.median(beside_median) if len(beside_median) else 0
     # A wrong label also spoils the scores of the other clips, by less than its own error.
-    least = np.maximum(LEAST_SUSPECT, np.nan_to_num(strays).max(0) / 2)
-    return strays, (sizes > SUSPECT * typical) & (strays > least)
+    least = np.maximum(LEAST_SUSPECT, np.nan_to_num(distances).max(0) / 2)
+    return distances, (sizes > SUSPECT * typical) & (distances > least)
 
 
 def reverse_coded(shots: Shots) -> list[str]:

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from thinslice.adaptation.comparisons import Choices, bradley_terry
-from thinslice.adaptation.shots import Mask
+from thinslice.adaptation.shots import Indices, Mask
 from thinslice.core.head import MIDDLE
 from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.traits import Floats
@@ -101,11 +101,11 @@ class Judgements:
         for trait in np.unique(self.choices.trait).tolist():
             choices = self.choices_of(trait)
             clips, means = choices.clips, self.means[:, trait]
+            scores, errors = bradley_terry(choices)
             centre = MIDDLE if expected is None else expected[clips, trait].mean()
             deviation = LABEL_DEVIATION
             if self.is_rated(trait):
-                centre, deviation = _scale_of(means, variances[:, trait])
-            scores, errors = bradley_terry(choices)
+                centre, deviation = _scale_of(means, variances[:, trait], clips, scores, errors)
             compared, precision = centre + deviation * scores, 1 / (deviation**2 * errors)
 
             one_rating = measured[trait] or TYPICAL_RATING_VARIANCE
@@ -131,9 +131,19 @@ def clip_labels(
     return Judgements.of(names, traits, ratings, comparisons).labels()
 
 
-def _scale_of(means: Floats, variances: Floats) -> tuple[float, float]:
-    """The mean and standard deviation of the rated clips' labels, less their raters' noise."""
+def _scale_of(
+    means: Floats, variances: Floats, compared: Indices, scores: Floats, errors: Floats
+) -> tuple[float, float]:
+    """The offset and slope that give the rated clips' strengths their ratings' mean and spread.
+
+    `scores` and `errors` are those of the `compared` clips. The rated clips need not be typical:
+    users may rate only the extremes. Both sides' noise is taken out of the spreads.
+    """
     rated = np.isfinite(means)
     seen = means[rated].var(ddof=1)
     variance = max(seen - variances[rated].mean(), seen / 4, (LABEL_DEVIATION / 10) ** 2)
-    return float(means[rated].mean()), float(variance**0.5)
+    # These are each strength's posterior mean and variance. An uncompared clip keeps the prior's.
+    strengths, doubts = np.zeros(len(means)), np.ones(len(means))
+    strengths[compared], doubts[compared] = scores / (1 + errors), errors / (1 + errors)
+    slope = np.sqrt(variance / (strengths[rated].var(ddof=1) + doubts[rated].mean()))
+    return float(means[rated].mean() - slope * strengths[rated].mean()), float(slope)

@@ -29,7 +29,7 @@ METHODS = ("auto", *WITH_LABELS, *REWEIGHTINGS)
 class Outcome:
     method: str
     weights: Floats
-    summary: str  # the report has a sentence with figures instead, if labels changed the weights
+    summary: str  # the report replaces it with measured errors if labels changed the weights
     strength: dict[str, float] = field(default_factory=dict)
     refit: Callable[[Rows], Floats] | None = None  # repeats the fit; None if it used no label
     similarity: list[Similarity] = field(default_factory=list)
@@ -70,7 +70,7 @@ def _with_labels(method: str, target: Target, domains: Mapping[str, Moments]) ->
     fit = run(target.shots)
 
     def refit(rows: Rows) -> Floats:
-        """Where the whole fit keeps the base model, that is the model to measure."""
+        """If the fit to all labels kept the base model, every fold keeps it too."""
         if not (fit.weights.any() and rows.labelled.any()):
             return np.zeros_like(fit.weights)
         return run(target.shots_of(rows.take(rows.labelled))).weights

@@ -1,12 +1,10 @@
 """A source domain reduced to the sums from which a linear head's gradient is exact."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from thinslice.adaptation.shots import Shots
-from thinslice.core.formats import FORMAT, check_format
 from thinslice.core.head import CONSTANT
 from thinslice.core.traits import TRAITS, Floats
 
@@ -25,7 +23,7 @@ class Moments:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """Of a head's weights."""
+        """The shape of a head's weights."""
         return self.cross.shape
 
     @property
@@ -34,7 +32,7 @@ class Moments:
         return np.broadcast_to(self.gram[:, CONSTANT, CONSTANT], len(TRAITS))
 
     def gradient(self, weights: Floats) -> Floats:
-        """Of the squared error, a mean over rows and a sum over traits, at a head or a stack."""
+        """The gradient of the mean squared error, at one head's weights or at a stack of them."""
         if len(self.gram) == 1:
             fitted = self.gram[0] @ weights
         else:
@@ -52,24 +50,3 @@ class Moments:
         damping = variances[:, None, None] * np.diag(deviations**-2)
         steps = np.linalg.solve(self.gram + damping, (self.cross @ axes).T[:, :, None])
         return steps[:, :, 0].T @ axes.T
-
-
-@dataclass(frozen=True)
-class DomainSource:
-    """A labelled domain, kept so that another can learn from it. As private as its clips."""
-
-    model_id: str
-    moments: Moments
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "model_id": self.model_id,
-            "gram": self.moments.gram.tolist(),
-            "cross": self.moments.cross.tolist(),
-        }
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "DomainSource":
-        check_format(data, "source")
-        return cls(data["model_id"], Moments(np.array(data["gram"]), np.array(data["cross"])))

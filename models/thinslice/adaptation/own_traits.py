@@ -23,15 +23,15 @@ EXPLAINED = np.array([0.0, 0.3, 0.5, 0.65, 0.75, 0.85, 0.93])
 SCORES_SHARE = 0.55  # of what is explained, the share expected from the five base scores
 OFFSET_DEVIATION = 0.5
 
-FEWEST_TO_LEND = 5  # labelled clips
-LENDER_EXPLAINED = 0.75
+FEWEST_SOURCE_LABELS = 5
+SOURCE_EXPLAINED = 0.75  # the share of a source trait's variance that its step is taken to explain
 # The odds, before any label is seen, that a trait is similar and one step length is right.
-NAMESAKE_ODDS = 1.0  # a source domain's trait of the same name
+SAME_NAME_ODDS = 1.0  # a source domain's trait of the same name
 OTHER_ODDS = 0.05  # all other traits together, and as much again for their opposites
 
 
 @dataclass(frozen=True)
-class Lender:
+class SourceTrait:
     """Another trait's gradient, scaled by its curvature into a full step."""
 
     domain: str | None  # None for the domain that is being fitted
@@ -46,13 +46,13 @@ class OwnTraitRegression:
         self.name, self._column = name, target.rows.traits.index(name)
         self._centre = target.population.mean
         self._basis = prior_basis(target)
-        self._lenders = list(self._find_lenders(target, sources))
-        namesakes = np.array([each.trait.casefold() == name.casefold() for each in self._lenders])
-        other = OTHER_ODDS / max(len(namesakes) - namesakes.sum(), 1)
-        steps = np.reshape([each.step for each in self._lenders], (-1, len(self._centre)))
+        self._sources = list(self._find_sources(target, sources))
+        same_name = np.array([each.trait.casefold() == name.casefold() for each in self._sources])
+        other = OTHER_ODDS / max(len(same_name) - same_name.sum(), 1)
+        steps = np.reshape([each.step for each in self._sources], (-1, len(self._centre)))
         # An opposite trait, as `submissive` is to `dominant`, teaches as much as a like one.
         self._steps = np.vstack([steps, -steps])
-        odds = np.r_[np.where(namesakes, NAMESAKE_ODDS, other), np.full(len(steps), other)]
+        odds = np.r_[np.where(same_name, SAME_NAME_ODDS, other), np.full(len(steps), other)]
         self._log_odds = np.log(odds)
 
     def fit(self, shots: Shots) -> tuple[Floats, list[Similarity]]:
@@ -82,38 +82,38 @@ class OwnTraitRegression:
         shares = taken.reshape(2, -1).sum(0) / (taken.sum() or 1)
         similarity = [
             Similarity(
-                source=lender.domain or lender.trait,
-                kind="domain" if lender.domain else "trait",
-                trait=lender.trait,
+                source=source.domain or source.trait,
+                kind="domain" if source.domain else "trait",
+                trait=source.trait,
                 cosine=cosine,
                 weight=share,
             )
-            for lender, cosine, share in zip(
-                self._lenders, candidates.cosines[0], shares, strict=False
+            for source, cosine, share in zip(
+                self._sources, candidates.cosines[0], shares, strict=False
             )
         ]
         return found, sorted(similarity, key=lambda each: -abs(each.cosine))
 
-    def _find_lenders(self, target: Target, sources: Mapping[str, Target]) -> Iterator[Lender]:
-        """Another trait lends only what it learnt from people whom this one has no label for.
+    def _find_sources(self, target: Target, sources: Mapping[str, Target]) -> Iterator[SourceTrait]:
+        """The other traits, each fitted only to people whom this one has no label for.
 
-        Its fit to the same people would resemble this trait's labels by the errors that the two
+        A fit to the same people would resemble this trait's labels by the errors that the two
         share, and that resemblance would not hold for anyone else.
         """
         own = target.labelled.identities[target.shots.known[:, self._column]]
         for domain, each in [(None, target), *sources.items()]:
-            strangers = each.labelled.strangers_to(own)
+            others = each.labelled.other_than(own)
             for column, trait in enumerate(each.rows.traits):
-                rows = strangers & each.shots.known[:, column]
-                if rows.sum() >= FEWEST_TO_LEND:
+                rows = others & each.shots.known[:, column]
+                if rows.sum() >= FEWEST_SOURCE_LABELS:
                     inputs, labels = each.shots.inputs[rows], each.shots.labels[rows, column]
                     weights = _weights(each.shots, column)[rows]
-                    yield Lender(domain, trait, self._step(inputs, labels, weights))
+                    yield SourceTrait(domain, trait, self._step(inputs, labels, weights))
 
     def _step(self, inputs: Floats, labels: Floats, weights: Floats) -> Floats:
         """A damped Newton step from the constant. It leaves this domain's mean score alone."""
         centred = (inputs - np.average(inputs, axis=0, weights=weights)) @ self._basis
-        damping = (1 / LENDER_EXPLAINED - 1) * np.eye(centred.shape[1])
+        damping = (1 / SOURCE_EXPLAINED - 1) * np.eye(centred.shape[1])
         curvature = centred.T * weights @ centred + damping
         return self._basis @ np.linalg.solve(curvature, centred.T * weights @ labels)
 
@@ -127,15 +127,15 @@ def spread_of(shots: Shots, column: int) -> float:
 
 
 def _weights(shots: Shots, column: int) -> Floats:
-    """`shots.weights` for one trait, whatever the quality of the other traits' labels."""
+    """One trait's `shots.weights`, scaled so that the other traits' labels don't affect them."""
     weights = shots.weights[:, column]
     return weights * shots.sample_weights[:, column].sum() / weights.sum()
 
 
 def prior_basis(target: Target) -> Floats:
-    """Inputs x independent changes to the weights, which together give scores of unit variance.
+    """A square root of the weights' prior covariance, under which scores have unit variance.
 
-    They turn about the domain's centre, and so leave its mean score to the offset.
+    The inputs are centred on the domain's mean, so only the offset moves its mean score.
     """
     domain = target.population
     centred = np.eye(len(domain.mean))

@@ -21,14 +21,14 @@ class Prior:
     only: int | None = None  # the one trait whose offset may move
 
     def variances(self) -> Floats:
-        """One for each of `directions`."""
+        """The prior variance of each group of `directions`."""
         offsets = np.full(len(TRAITS), self.offset)
         if self.only is not None:
             offsets *= np.arange(len(TRAITS)) == self.only
         return np.r_[offsets, self.rater_bias, self.slope, self.embedding] ** 2
 
     def sizes(self) -> dict[str, float]:
-        """By the names that the report's `strength` gives them."""
+        """The deviations, under the documented keys of the report's `strength`."""
         sizes = self.offset, self.rater_bias, self.slope, self.embedding
         return dict(zip(("offset", "generosity", "slope", "taste"), sizes, strict=True))
 
@@ -51,7 +51,7 @@ PRIORS = {
 }
 SHARED_SLOPE = 0.75  # raters who use little of the scale do so for every trait
 SHARED_EMBEDDING = 0.6  # the traits' embedding weights correlate by this share of their errors'
-HALF_NOVEL = 0.12  # the mean squared distance between centres, in standard deviations
+HALF_NOVEL = 0.12  # the mean squared standardised distance between centres that gives novelty 0.5
 
 
 def novelty(training: Population, domain: Population, people: int) -> float:
@@ -60,21 +60,21 @@ def novelty(training: Population, domain: Population, people: int) -> float:
     squares = (domain.mean - training.mean)[EMBEDDING] ** 2
     varies = variances > 1e-9  # a small model pads its embedding
     distance = (squares[varies] / variances[varies]).sum() / max(varies.sum(), 1)
-    # A few people's mean lies 1 / people away by chance.
+    # By chance alone, the mean of a sample lies at a squared distance of about 1 / people.
     excess = max(distance - 1.3 / people, 0)
     return float(excess**4 / (excess**4 + HALF_NOVEL**4))
 
 
 def log_prior_odds(novelty: float) -> Floats:
-    """Of each of PRIORS."""
+    """The logarithm of the odds of each of PRIORS, for a domain of this novelty."""
     return np.log(np.array(list(PRIORS.values())) @ [1 - novelty, novelty])
 
 
 def directions(domain: Population) -> list[Floats]:
     """For each part of a head, the independent changes to the weights that make it up.
 
-    Each is (inputs x traits) x changes. Slopes and embedding weights turn about the domain's
-    centre, so that they leave its mean score to the offsets.
+    Each is (inputs x traits) x changes. The inputs are centred on the domain's mean, so only
+    the offsets move its mean score.
     """
     traits = np.eye(len(TRAITS))
     centred = np.eye(len(domain.mean))

@@ -44,7 +44,7 @@ class Prototypes:
     def stand_ins(self) -> tuple[Floats, Indices]:
         """Made-up embeddings, one for each person, and the prototype that each belongs to.
 
-        Averages huddle near the middle, so they can't be compared with single clips. Each
+        Averages vary less than single clips, so the two can't be compared directly. Each
         prototype's stand-ins have exactly its mean and spread.
         """
         random = np.random.default_rng(0)

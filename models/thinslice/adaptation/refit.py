@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from thinslice.adaptation.prototypes import Prototypes
-from thinslice.adaptation.ridge import batch_folds, ridge
-from thinslice.adaptation.shots import Indices, Shots
+from thinslice.adaptation.shots import Indices
 from thinslice.adaptation.sources import Population
 from thinslice.core.head import CONSTANT, EMBEDDING
 from thinslice.core.traits import TRAITS, Floats
@@ -27,44 +26,6 @@ class Refit:
     effective_rows: float
 
 
-def refit_head(rows: Shots, importance: Floats, columns: Indices, population: Population) -> Refit:
-    """What importance weights change in the head's fit, along the embedding's shifted `columns`.
-
-    Equal weights change nothing, and so give the base model.
-    """
-    sample_weights = rows.weights.mean(1)
-    weighted = sample_weights * importance
-    effective = weighted.sum() ** 2 / (weighted * importance).sum()
-    weighted = weighted * effective / weighted.sum()
-    batches = batch_folds(rows.folds)
-    free = np.append(CONSTANT, EMBEDDING.start + columns)
-    spreads = np.append(1, np.sqrt(np.diag(population.covariance)[free[1:]]))
-    noise = np.sqrt(np.diag(population.noise).mean())
-
-    def fit(row_weights: Floats, size: float) -> tuple[Floats, Floats]:
-        """The head's weights, and the left-out errors weighted by importance."""
-        root, freedom = np.sqrt(np.maximum(row_weights, 1e-12))[:, None], size / noise / spreads
-        found, errors = ridge(rows.inputs[:, free] * freedom * root, rows.residuals * root, batches)
-        weights = np.zeros((rows.inputs.shape[1], len(TRAITS)))
-        weights[free] = found * freedom[:, None]
-        return weights, errors / root * np.sqrt(weighted)[:, None]
-
-    refits = []
-    for size in SIZES:
-        (local, local_errors), (plain, plain_errors) = (
-            fit(weighted, size),
-            fit(sample_weights, size),
-        )
-        before, after = (plain_errors**2).sum(), (local_errors**2).sum()
-        # The gain's standard error: how far the noise left in each fold could have moved it.
-        by_chance = 2 * ((plain_errors - local_errors) * local_errors).sum(1)
-        standard_error = np.linalg.norm(np.bincount(rows.folds, by_chance))
-        helps = before - after > CONFIDENCE * standard_error + 1e-12
-        gain = float((before - after) / max(before, 1e-18))
-        refits.append(Refit(local - plain, gain, bool(helps), float(effective)))
-    return max(refits, key=lambda refit: (refit.helps, refit.gain))
-
-
 def refit_prototypes(
     prototypes: Prototypes,
     target: Floats,
@@ -72,18 +33,40 @@ def refit_prototypes(
     reweigh: Reweighting,
     population: Population,
 ) -> Refit:
-    """`refit_head` on the shipped prototypes, each as important as its stand-ins are on average."""
+    """The change in the head when the prototypes are weighted by their likeness to `target`.
+
+    Only the embedding's shifted `columns` are used. Equal weights give the base model.
+    """
     stand_ins, owners = prototypes.stand_ins()
-    importance = reweigh(stand_ins[:, columns], target[:, columns])
-    count = len(prototypes)
-    rows = Shots(
-        prototypes.inputs,
-        prototypes.residuals,
-        np.repeat(prototypes.people[:, None], len(TRAITS), axis=1),
-        np.arange(count),
-        np.ones((count, 1)),
-        np.zeros(prototypes.residuals.shape),
-    )
-    return refit_head(
-        rows, np.bincount(owners, importance) / np.bincount(owners), columns, population
-    )
+    likeness = reweigh(stand_ins[:, columns], target[:, columns])
+    importance = np.bincount(owners, likeness) / np.bincount(owners)
+    weighted = prototypes.people * importance
+    effective = weighted.sum() ** 2 / (weighted * importance).sum()
+    weighted *= effective / weighted.sum()
+    free = np.append(CONSTANT, EMBEDDING.start + columns)
+    spreads = np.append(1, np.sqrt(np.diag(population.covariance)[free[1:]]))
+    noise = np.sqrt(np.diag(population.noise).mean())
+    inputs, residuals = prototypes.inputs[:, free], prototypes.residuals
+
+    def ridge(sample_weights: Floats, size: float) -> tuple[Floats, Floats]:
+        """The head's weights, and the leave-one-out errors weighted by importance."""
+        penalty = np.diag((noise * spreads / size) ** 2)
+        scaled = inputs.T * sample_weights
+        solver = np.linalg.solve(scaled @ inputs + penalty, scaled)
+        weights = np.zeros((prototypes.inputs.shape[1], len(TRAITS)))
+        weights[free] = solver @ residuals
+        leverage = (inputs * solver.T).sum(1)
+        errors = (residuals - inputs @ weights[free]) / (1 - leverage[:, None])
+        return weights, errors * np.sqrt(weighted)[:, None]
+
+    refits = []
+    for size in SIZES:
+        local, local_errors = ridge(weighted, size)
+        plain, plain_errors = ridge(prototypes.people, size)
+        before, after = (plain_errors**2).sum(), (local_errors**2).sum()
+        # This is how far the noise that is left in each prototype could have moved the gain.
+        standard_error = np.linalg.norm(2 * ((plain_errors - local_errors) * local_errors).sum(1))
+        helps = before - after > CONFIDENCE * standard_error + 1e-12
+        gain = float((before - after) / max(before, 1e-18))
+        refits.append(Refit(local - plain, gain, bool(helps), float(effective)))
+    return max(refits, key=lambda refit: (refit.helps, refit.gain))

@@ -41,8 +41,8 @@ class Regression:
     """
 
     directions: Sequence[Floats]
-    effects: Sequence[Floats]  # of each group of directions on the rows
-    variances: Floats  # priors x groups, over the prior's noise
+    effects: Sequence[Floats]  # what each group of directions does to the rows
+    variances: Floats  # priors x groups, each divided by its prior's noise
     noise: Floats  # for each prior, the variance that it expects of the errors
     duals: Floats  # priors x rows x columns
     products: Floats  # priors x columns x columns: inner products, less what a prior explains

@@ -49,7 +49,7 @@ class ChoiceAgreement(Part):
 
     choices: int = Field(description="The comparisons that it is measured on. Ties are left out.")
     share: float
-    interval: list[float] = Field(description="At 95% confidence, if choices are independent.")
+    interval: list[float] = Field(description="At 95% confidence.")
 
 
 class Comparisons(Part):
@@ -127,7 +127,8 @@ class OwnTraitResult(Part):
     )
     summary: str
     similarity: list[Similarity] = Field(
-        default=[], description="The other traits that it could borrow from, the likest first."
+        default=[],
+        description="The traits that it could borrow from, the most similar first.",
     )
 
 

@@ -89,14 +89,15 @@ def _add_left_out(report: Report, target: Target, five: Outcome, left_out: LeftO
 
     notes = [] if shots.people.any() else [wording.ONE_PERSON]
     if five.refit and (errors := findings.mean_errors(shots, left_out)):
-        notes += [wording.unlabelled_trait(t) for t in TRAITS if not report.errors[t].clips]
+        if unlabelled := [trait for trait in TRAITS if not report.errors[trait].clips]:
+            notes.append(wording.unlabelled_traits(unlabelled))
         notes += map(wording.reverse_coded, report.turned_round)
         if five.weights.any():
             report.summary = wording.adapted(len(target.big_five.labelled), *errors)
             notes += [wording.UNCONFIRMED] if errors[1] >= errors[0] else []
     for index, trait in enumerate(shots.traits):
         if len(choices := judgements.choices_of(index)):
-            agreement = findings.choice_agreement(choices, left_out.centred[:, index])
+            agreement = findings.choice_agreement(choices, left_out.centred[:, index], shots.folds)
             report.comparisons[trait] = Comparisons(
                 count=len(choices),
                 ties=int((choices.outcome == 0.5).sum()),
@@ -134,7 +135,7 @@ def _add_own_traits(
 def _add_holdout(report: Report, target: Target, head: Head, every: Rows) -> None:
     if not (every.held_out & every.labelled).any():
         return
-    report.holdout, errors = measure(
+    report.holdout, errors = _measure(
         target.bundle, head, every, target.shots, target.rating_variance
     )
     report.clip_errors += errors
@@ -142,7 +143,7 @@ def _add_holdout(report: Report, target: Target, head: Head, every: Rows) -> Non
         report.notes.append(wording.LEAKY_HOLDOUT)
 
 
-def measure(
+def _measure(
     bundle: Bundle, head: Head, every: Rows, fitted: Shots, rating_variance: Floats
 ) -> tuple[Holdout, list[ClipError]]:
     """A head's figures on the labelled rows that are held out. It was fitted on `fitted`.
@@ -163,7 +164,7 @@ def measure(
     for index, trait in enumerate(rows.traits):
         choices = rows.judgements.choices_of(index)
         unseen = choices.take(rows.held_out[choices.left] | rows.held_out[choices.right])
-        if agreement := findings.choice_agreement(unseen, scores[:, index]):
+        if agreement := findings.choice_agreement(unseen, scores[:, index], rows.people):
             agreements[trait] = agreement
     errors = findings.trait_errors(shots, scored)
     holdout = Holdout(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thinslice.adaptation.labelling import Judgements
-from thinslice.adaptation.shots import Indices, Mask, Shots, discount
+from thinslice.adaptation.shots import Indices, Mask, Shots, sample_weights_of
 from thinslice.core.bundle import Bundle
 from thinslice.core.clips import Clip
 from thinslice.core.errors import InputError
@@ -22,6 +22,7 @@ HELD_OUT = "test"
 @dataclass(frozen=True)
 class Rows:
     names: NDArray[np.str_]
+    digests: NDArray[np.object_]  # of the videos; None where the caller gave none
     inputs: Floats
     widening: Floats
     identities: NDArray[np.object_]  # for each clip, the set of keys by which its person is known
@@ -37,7 +38,7 @@ class Rows:
         comparisons: Iterable[Comparison] = (),
         own_traits: Sequence[str] = (),
     ) -> "Rows":
-        """A clip's own `labels` stand where `ratings` has none for it."""
+        """A clip's own `labels` are used for the traits on which `ratings` has none for it."""
         names = [clip.name for clip in clips]
         judgements = Judgements.of(names, (*TRAITS, *own_traits), ratings, comparisons)
         for row, clip in enumerate(clips):
@@ -47,6 +48,7 @@ class Rows:
         identities = [_identity(clip) for clip in clips]
         return cls(
             np.array(names, dtype=object),
+            np.array([clip.sha256 for clip in clips], dtype=object),
             np.array([design(clip.features.scores, clip.features.embedding) for clip in clips]),
             np.array([clip.features.widening for clip in clips]),
             np.array(identities, dtype=object),
@@ -59,7 +61,7 @@ class Rows:
         return len(self.names)
 
     def take(self, rows: Mask) -> "Rows":
-        """Comparisons with the other clips are left behind."""
+        """These clips, with only the comparisons between two of them."""
         arrays = {name: each[rows] for name, each in vars(self).items() if name != "judgements"}
         return Rows(**arrays, judgements=self.judgements.take(rows))
 
@@ -79,13 +81,13 @@ class Rows:
         """The first clip of each person."""
         return np.unique(self.people, return_index=True)[1]
 
-    def strangers_to(self, identities: NDArray[np.object_]) -> Mask:
+    def other_than(self, identities: NDArray[np.object_]) -> Mask:
         """The clips that show none of these people, who may be another domain's."""
         keys = frozenset().union(*identities)
         return np.array([keys.isdisjoint(own) for own in self.identities], dtype=bool)
 
     def sample_weights(self, bundle: Bundle) -> Floats:
-        return discount(self.people, bundle.shared_error.mean())
+        return sample_weights_of(self.people, bundle.shared_error.mean())
 
     def shots(self, bundle: Bundle, rating_variance: Floats) -> Shots:
         """`rating_variance` is that of one rating about a clip's consensus, for each trait."""
@@ -130,9 +132,9 @@ def _raters(clip: Clip) -> Floats:
 
 
 def _identity(clip: Clip) -> frozenset[str | bytes]:
-    """Copies of one video show one person, whatever their subjects say."""
-    video = clip.features.embedding.astype(float).tobytes()
-    return frozenset([video, clip.subject] if clip.subject else [video])
+    """Clips show one person if they have the same subject, the same file or the same features."""
+    features = clip.features.embedding.astype(float).tobytes()
+    return frozenset(filter(None, [features, (clip.sha256 or "").encode(), clip.subject]))
 
 
 def _people(identities: Sequence[frozenset[str | bytes]]) -> Indices:

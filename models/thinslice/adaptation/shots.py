@@ -1,4 +1,4 @@
-"""Labelled rows as arrays, each weighted by how much it says that the others don't."""
+"""The labelled clips of a few-shot fit, as arrays with their sample weights."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 TYPICAL_ERROR = 0.11  # the standard deviation of a base model's error on a whole clip
 
 
-def discount(people: Indices, shared_error: float) -> Floats:
+def sample_weights_of(people: Indices, shared_error: float) -> Floats:
     """Each clip's sample weight. It is under 1 where a person has several, which share an error."""
     return 1 / (1 + (np.bincount(people)[people] - 1) * shared_error)
 
@@ -27,7 +27,7 @@ class Shots:
     sample_weights: Floats  # clips x traits, in independent clips; zero where unlabelled
     people: Indices  # numbered from zero with no gaps
     widening: Floats  # clips x 1: each one's base half-width over a whole clip's
-    label_variance: Floats  # clips x traits: what too few raters leave uncertain
+    label_variance: Floats  # clips x traits: the variance that comes from having few raters
     traits: tuple[str, ...] = TRAITS  # the Big Five, then any of the domain's own
 
     @classmethod
@@ -46,7 +46,7 @@ class Shots:
         return cls(
             inputs,
             np.where(known, labels - base_scores(inputs, len(traits)), 0),
-            known * discount(numbered, shared_error)[:, None],
+            known * sample_weights_of(numbered, shared_error)[:, None],
             numbered,
             (np.ones(len(inputs)) if widening is None else widening)[:, None],
             np.zeros(labels.shape) if label_variance is None else label_variance,
@@ -62,7 +62,7 @@ class Shots:
 
     @property
     def scores(self) -> Floats:
-        """The base model's."""
+        """The base model's scores."""
         return base_scores(self.inputs, len(self.traits))
 
     @property
@@ -71,13 +71,16 @@ class Shots:
 
     @property
     def mean_labels(self) -> Floats:
-        """For each trait. It is the middle of the scale for a trait with no label."""
+        """Each trait's mean label, or the middle of the scale if it has none."""
         sums = (self.sample_weights * np.nan_to_num(self.labels - MIDDLE)).sum(0)
         return MIDDLE + sums / np.maximum(self.sample_weights.sum(0), 1e-12)
 
     @cached_property
     def weights(self) -> Floats:
-        """The sample weights, with some of a thin or seldom rated clip's moved to the others."""
+        """The sample weights over each label's relative error variance, with the same total.
+
+        A clip therefore counts for less than the others if it is incomplete or has few raters.
+        """
         weights = self.sample_weights / (self.widening**2 + self.label_variance / TYPICAL_ERROR**2)
         return weights * self.sample_weights.sum() / (weights.sum() or 1)
 

@@ -21,8 +21,8 @@ from thinslice.core.traits import TRAITS, Floats
 SOURCE_DEVIATION = 0.1  # the prior on a source's offsets, slopes and embedding weights
 # The odds, before any label is seen, that a source is similar and one step length is right.
 TOPIC_ODDS = 0.005
-DOMAIN_ODDS = 0.1  # someone who names a domain as a source has a reason
-CORRELATION_KEPT = 0.85  # of that between traits' errors on the training clips
+DOMAIN_ODDS = 0.1  # a domain that the user names is likelier to be similar than a topic
+CORRELATION_KEPT = 0.85  # the share of the training errors' correlation that a domain is given
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ def source_steps(sources: Sequence[Moments], training: Population) -> Floats:
     """Each source's gradient at the base model, scaled by its curvature into a full step."""
     deviations = np.full(len(training.mean), SOURCE_DEVIATION)
     deviations[EMBEDDING] /= training.embedding_spread
-    steps = [source.step(deviations, _eased(training.noise)) for source in sources]
+    steps = [source.step(deviations, _decorrelated(training.noise)) for source in sources]
     return np.array(steps).reshape(-1, len(deviations), len(TRAITS))
 
 
 def fit_similarity(shots: Shots, setting: Setting, sharpness: float = SHARPNESS) -> Fit:
     """A sharpness of zero weighs all sources equally."""
-    inputs, targets = whitened(shots, _eased(setting.domain.noise, shots.label_noise))
+    inputs, targets = whitened(shots, _decorrelated(setting.domain.noise, shots.label_noise))
     steps = setting.steps.reshape(len(setting.steps), inputs.shape[1])
     regression = Regression.solve(
         inputs,
@@ -77,8 +77,8 @@ def fit_similarity(shots: Shots, setting: Setting, sharpness: float = SHARPNESS)
     )
 
 
-def _eased(noise: Floats, label_noise: float = 0.0) -> Floats:
-    """Other raters' errors may be less correlated across traits, the more so if raters are few."""
+def _decorrelated(noise: Floats, label_noise: float = 0.0) -> Floats:
+    """The errors' covariance, shrunk toward its diagonal, and further where raters are few."""
     kept = CORRELATION_KEPT / (1 + 2 * label_noise)
     return kept * noise + (1 - kept) * np.diag(np.diag(noise))
 

@@ -56,7 +56,7 @@ class Sources:
         centred = inputs - inputs.mean(0)
         covariance = centred.T @ centred / len(inputs)
         if len(inputs) <= inputs.shape[1]:
-            covariance = _blurred(covariance)
+            covariance = _diagonal(covariance)
         known = shots.known.astype(float)
         # A typical error stands in as far as a trait's rows are too few to show its own.
         prior = MIN_PEOPLE * TYPICAL_ERROR**2 * np.eye(len(TRAITS))
@@ -108,9 +108,9 @@ def _topic_moments(rows: Shots) -> Moments:
         return moments
     sums = moments.gram[:, CONSTANT, :, None]
     outer = sums * sums.mT / np.maximum(sums[:, CONSTANT, None], 1e-12)
-    return Moments(outer + _blurred(moments.gram - outer), moments.cross)
+    return Moments(outer + _diagonal(moments.gram - outer), moments.cross)
 
 
-def _blurred(scatter: Floats) -> Floats:
-    """Only the variances. With fewer rows than columns, the rest would say who is among them."""
+def _diagonal(scatter: Floats) -> Floats:
+    """The diagonal alone. With fewer rows than columns, the rest would reveal the rows."""
     return scatter * np.eye(scatter.shape[-1])

@@ -22,7 +22,7 @@ PRIOR = Prior(offset=0.1, slope=0.1, embedding=0.1, noise=0.55)
 LEAST_REMOTENESS = 0.5
 SAME_PERSON = 4.0  # a labelled clip makes its person's others count as this much noisier
 
-CANDIDATE_PAIRS = 3000  # drawn at random, where there are more
+CANDIDATE_PAIRS = 3000  # where there are more pairs, about this many are drawn at random
 # Variances, as shares of that of the clips' true strengths.
 EXPLAINED = 0.7  # what a head can predict
 CHOICE_NOISE = 5.0  # of what one choice says about the difference between two clips
@@ -90,19 +90,18 @@ def next_pairs(target: Target, count: int) -> list[SuggestedPair]:
 def _best_pairs(target: Target, made: Choices) -> Iterator[list[int]]:
     """Pairs of different people that were not compared yet, the most informative first."""
     rows, random = target.rows, np.random.default_rng(0)
-    left, right = np.triu_indices(len(rows), 1)
-    compared = np.zeros((len(rows), len(rows)), dtype=bool)
-    compared[made.left, made.right] = compared[made.right, made.left] = True
-    allowed = np.flatnonzero((rows.people[left] != rows.people[right]) & ~compared[left, right])
-    drawn = random.choice(allowed, min(len(allowed), CANDIDATE_PAIRS), replace=False)
+    size = len(rows)
+    drawn = random.choice(size**2, min(size**2, 2 * CANDIDATE_PAIRS), replace=False)
+    left, right = np.divmod(drawn[~np.isin(drawn, made.left * size + made.right)], size)
+    allowed = (left < right) & (rows.people[left] != rows.people[right])
     # Raters favour one side, so neither side may always hold the earlier name.
-    pairs = random.permuted(np.c_[left[drawn], right[drawn]], axis=1)
+    pairs = random.permuted(np.c_[left, right][allowed], axis=1)
 
     inputs = rows.inputs @ prior_basis(target) * EXPLAINED**0.5
     uses = np.bincount(np.r_[made.left, made.right], minlength=len(rows))
 
     def noise(ends: Indices) -> Floats:
-        """What no head can predict of a clip is the same each time that it is compared."""
+        """A clip's unpredictable part repeats in each of its pairs, so reusing it teaches less."""
         return CHOICE_NOISE + (1 - EXPLAINED) * (2 * uses[ends] + 1).sum(1)
 
     seen = inputs[made.left] - inputs[made.right]

@@ -41,7 +41,7 @@ class Target:
         return self.shots_of(self.labelled)
 
     def shots_of(self, rows: Rows) -> Shots:
-        """Some of the labelled rows, to fit on.
+        """Some of the labelled rows, as arrays to fit on.
 
         Where agreement wasn't measured, a typical value weighs the clips by their raters.
         """
@@ -56,7 +56,7 @@ class Target:
         """For each trait, what one rating adds to a label's variance, or zero if unmeasured."""
         variance = np.zeros(len(self.rows.traits))
         if self.agreement:
-            # The bias of a rater who rates every clip is an offset, and no noise.
+            # A rater who rates every clip moves all labels alike, so their bias adds no noise.
             everywhere = self.agreement.raters_per_clip / self.agreement.raters
             for index, trait in enumerate(self.rows.traits):
                 if each := self.agreement.traits.get(trait):
@@ -66,7 +66,7 @@ class Target:
 
     @cached_property
     def embeddings(self) -> Floats:
-        """One for each person, since the tests take their rows to be independent."""
+        """One clip's for each person, since the shift tests need independent rows."""
         return self.rows.inputs[self.rows.one_each, EMBEDDING]
 
     @cached_property
@@ -80,7 +80,7 @@ class Target:
 
     @cached_property
     def shift(self) -> Shift | None:
-        """From the training clips. None if either side has too few people to test."""
+        """How the clips differ from the training clips. None if either has too few people."""
         prototypes = self.sources.prototypes
         if len(self.embeddings) < MIN_PEOPLE_FOR_SHIFT or len(prototypes) < MIN_PROTOTYPES:
             return None

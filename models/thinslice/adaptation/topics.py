@@ -67,7 +67,7 @@ class Topics:
 
 
 def _directions(spoken: Floats) -> Floats:
-    """An embedding's length says how little was said, not what about."""
+    """Unit vectors. An embedding's length depends on how much was said, and not on the topic."""
     return spoken / np.maximum(np.linalg.norm(spoken, axis=1, keepdims=True), 1e-12)
 
 

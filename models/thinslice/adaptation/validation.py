@@ -17,8 +17,8 @@ MANY_PEOPLE, FEWEST_FOLDS = 150, 5
 @dataclass(frozen=True)
 class LeftOut:
     scores: Floats  # clips x traits
-    # The same, less the mean score under that clip's fit. Leaving out a high label lowers the
-    # offset, so plain left-out scores would rank worse than any one head does.
+    # The scores less the mean score under the same fold's fit, for correlations. Leaving out a high
+    # label lowers that fold's offset, so plain left-out scores would rank worse than one head does.
     centred: Floats
     constant: Floats  # clips x traits: the mean of the labels that that clip's fit was given
 

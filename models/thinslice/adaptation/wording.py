@@ -48,8 +48,9 @@ def labels_unused(count: int, by_choice: bool) -> str:
     return f"The labels were not used: too few clips have any ({count})."
 
 
-def unlabelled_trait(trait: str) -> str:
-    return f"No clip has a label for {trait}, so its scores are the base model's."
+def unlabelled_traits(traits: Sequence[str]) -> str:
+    whose = "its" if len(traits) == 1 else "their"
+    return f"No clip has a label for {_listed(traits)}, so {whose} scores are the base model's."
 
 
 def reverse_coded(trait: str) -> str:
@@ -60,7 +61,18 @@ def reverse_coded(trait: str) -> str:
 
 
 def unused_source(name: str) -> str:
-    return f"The source domain {name!r} was left out: it has no usable clip with a label."
+    return (
+        f"The source domain {name!r} was left out: it has no labelled clip of anyone besides "
+        "the people whom this domain labels or holds out."
+    )
+
+
+def trained_on(clips: int) -> str:
+    return (
+        f"The base model was trained on {clips} of the labelled clips, so the errors here are "
+        "smaller than new people's will be. The intervals are kept at least as wide as the base "
+        "model's. Label other people to measure this version."
+    )
 
 
 def adapted(clips: int, before: float, after: float) -> str:
@@ -105,8 +117,8 @@ def own_trait(
     )
     if not learned:
         return (
-            f"From {errors.clips} labelled clips, {trait} can't be told to be better than a "
-            f"constant. {figures}. Its intervals are as wide as the constant's."
+            f"With {errors.clips} labelled clips, the scores for {trait} are not clearly better "
+            f"than a constant. {figures}. Its intervals are as wide as the constant's."
         )
     text = f"Learned {trait} from {errors.clips} labelled clips. {figures}"
     text += f", and its correlation with the labels is {errors.correlation:.2f}."
@@ -123,7 +135,7 @@ def own_trait_unlabelled(trait: str) -> str:
 
 def scale(trait: str, rated: bool) -> str:
     if rated:
-        return "The ratings set the scale: the compared clips get their mean and spread."
+        return "The ratings set the scale: the rated clips' strengths get their mean and spread."
     mean = "the mean that the base model gives them" if trait in TRAITS else f"a mean of {MIDDLE}"
     return (
         f"Comparisons give an order and no scale, so the compared clips' labels are given {mean} "
