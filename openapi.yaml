@@ -6812,7 +6812,7 @@ components:
             type: number
           type: array
           title: Interval
-          description: At 95% confidence, if choices are independent.
+          description: At 95% confidence.
       type: object
       required:
       - choices
@@ -9082,7 +9082,7 @@ components:
             $ref: '#/components/schemas/Similarity'
           type: array
           title: Similarity
-          description: The other traits that it could borrow from, the likest first.
+          description: The traits that it could borrow from, the most similar first.
           default: []
       type: object
       required:

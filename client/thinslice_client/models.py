@@ -119,7 +119,7 @@ class ChoiceAgreement(WireModel):
 
     share: float
     interval: list[float]
-    """At 95% confidence, if choices are independent."""
+    """At 95% confidence."""
 
 
 class ClipError(WireModel):
@@ -1011,7 +1011,7 @@ class OwnTraitResult(WireModel):
 
     summary: str
     similarity: list[Similarity] = Field(default=[], validate_default=True)
-    """The other traits that it could borrow from, the likest first."""
+    """The traits that it could borrow from, the most similar first."""
 
 
 class ReportClips(WireModel):
