@@ -13,6 +13,9 @@ class FaceOptions:
 
     # Finding faces. Sizes are shares of the frame's shorter side.
 
+    possible_face: float = -0.5
+    """A place that a search gives this score gets a closer look. Other things score about -1."""
+
     sure_face: float = 0.4
     """A new face is followed if the detector gives it this score. A clear one scores 1."""
 
@@ -35,6 +38,9 @@ class FaceOptions:
     """Nor is it searched below this share of the largest face in it. Smaller faces are looked for
     if no face is found to make the speech."""
 
+    equal_size: float = 0.75
+    """Beside a small face, the search still goes down to this share of its size."""
+
     deep_search_after: float = 5.0
     """Until a face is found, frames are searched at every size and turn: the first, and then each
     that comes this many seconds later than twice the time of the last."""
@@ -51,6 +57,15 @@ class FaceOptions:
     changed_levels: float = 16.0
     """A part of the picture has changed if its brightness has by this many of 255 levels."""
 
+    moving_levels: float = 8.0
+    """It may hold a small speaker if it changes by this many within a second and a half."""
+
+    blank_levels: float = 4.0
+    """A frame whose brightness spans fewer levels than this is blank, and is not searched."""
+
+    body_reach: float = 1.4
+    """A change within this many face sizes to either side of a face is put down to its owner."""
+
     # Following faces
 
     same_shot: float = 0.8
@@ -61,6 +76,9 @@ class FaceOptions:
 
     same_head: float = 0.7
     """Where there is no cut, it is enough that they and the whole head correlate by this much."""
+
+    most_growth: float = 1.6
+    """A face is lost if it seems to grow or shrink by this factor since the detector placed it."""
 
     same_person: float = 0.52
     """Two faces are one person's if their descriptors are nearer than this."""

@@ -1,5 +1,7 @@
 """Faces in a video's frames. They are found in its brightness alone, and given in frame heights."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import cv2
@@ -13,8 +15,10 @@ from thinslice.faces.networks import WINDOW
 from thinslice.faces.options import FaceOptions
 from thinslice.media.picture import Frame
 
-DOUBT = 0.5  # other things than faces score about -1
 WHOLE_HEAD = 176  # pixels; the side of a cut that shows the CNN hair, ears and neck
+CAMERA_FIT = cv2.MOTION_AFFINE, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-4)
+
+Area = tuple[complex, complex]  # two corners
 
 
 class Turned:
@@ -46,9 +50,9 @@ def sizes(frame: Frame, smallest: float, options: FaceOptions) -> list[float]:
 
 
 def search(
-    frame: Frame, size: float, turn: float, area: tuple[complex, complex] | None
+    frame: Frame, size: float, turn: float, area: Area | None, options: FaceOptions
 ) -> list[Face]:
-    """What may be faces of about this size and roll, between the corners of `area` or anywhere."""
+    """What may be faces of about this size and roll, in `area` or anywhere."""
     grey = frame.grey(WINDOW / size)
     height = len(grey)
     corners = area or (0j, complex(frame.aspect, 1))
@@ -56,8 +60,33 @@ def search(
     if min(part.shape) < size * height / 2:
         return []
     turned = Turned(equalised(part), turn)
-    found = map(turned.outward, detector.faces_of_size(turned.image, size * height, DOUBT))
-    return [face.shifted(origin).scaled(1 / height) for face in found]
+    found = detector.faces_of_size(turned.image, size * height, -options.possible_face)
+    return [turned.outward(face).shifted(origin).scaled(1 / height) for face in found]
+
+
+def moving_area(
+    one: Frame, other: Frame, known: Sequence[Face], options: FaceOptions
+) -> Area | None:
+    """Round all that moves between two frames, apart from the camera and the known people."""
+    height = 180
+    shape = max(1, round(height * min(4, one.aspect))), height
+    first, second = (
+        cv2.resize(each.grey(height), shape, interpolation=cv2.INTER_AREA) for each in (one, other)
+    )
+    change = cv2.absdiff(first, second)
+    with suppress(cv2.error):  # no movement of the camera leads from one frame to the other
+        _, camera = cv2.findTransformECC(first, second, np.eye(2, 3, dtype=np.float32), *CAMERA_FIT)
+        how = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_TRANSPARENT
+        steadied = cv2.warpAffine(second, camera, shape, first.copy(), *how)
+        change = np.minimum(change, cv2.absdiff(first, steadied))
+    moved = cv2.blur(change, (3, 3)) > options.moving_levels
+    for face in (each.scaled(height) for each in known):
+        top, left = (max(0, round(each - 0.9 * face.size)) for each in (face.y, face.x))
+        moved[top : round(face.y + 2 * face.size), left : round(face.x + 0.9 * face.size)] = False
+    left, top, wide, high = (each / height for each in cv2.boundingRect(moved.astype(np.uint8)))
+    if not wide:
+        return None
+    return complex(left - 0.1, top - 0.1), complex(left + wide + 0.1, top + high + 0.1)
 
 
 def locate(frame: Frame, guess: Face, options: FaceOptions, thorough: bool = False) -> Face | None:

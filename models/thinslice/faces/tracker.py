@@ -51,7 +51,7 @@ class Tracker:
                 tracklet.end()
                 self.in_view.remove(tracklet)
                 self._lost.append((step, tracklet))
-        if not frame or np.ptp(thumbnail) < 4:
+        if not frame or np.ptp(thumbnail) < self._options.blank_levels:
             self._lost, self._cut = [], True
             return
         cut = jolted and not self.in_view
@@ -83,7 +83,7 @@ class Tracker:
         columns = (np.arange(THUMBNAIL) + 0.5) * frame.aspect / THUMBNAIL
         beside = np.ones(THUMBNAIL, bool)
         for each in self.in_view:
-            beside &= np.abs(columns - each.face.x) > 1.4 * each.face.size
+            beside &= np.abs(columns - each.face.x) > options.body_reach * each.face.size
         changed = cv2.absdiff(self._thumbnail, self._searched)[:, beside] > options.changed_levels
         # Someone who comes in changes at least as much of the picture as their face covers.
         changed_area = changed.sum() * frame.aspect / THUMBNAIL**2
@@ -91,9 +91,9 @@ class Tracker:
 
     def _smallest_companion(self, frame: Frame) -> float:
         """The size down to which faces are searched for beside those in view."""
-        largest = max(each.face.size for each in self.in_view)
-        quick = self._options.quick_search_size * min(1, frame.aspect)
-        return max(self._options.companion_size * largest, min(0.75 * largest, quick))
+        options, largest = self._options, max(each.face.size for each in self.in_view)
+        quick = options.quick_search_size * min(1, frame.aspect)
+        return max(options.companion_size * largest, min(options.equal_size * largest, quick))
 
     def _search(self, step: int, frame: Frame) -> None:
         """From large faces to small. Until the clip has shown anybody, it sometimes goes on to the
@@ -112,7 +112,7 @@ class Tracker:
                 elif size < least and (turn or not deep):
                     break
                 self._progress()
-                for face in search(frame, size, turn, None):
+                for face in search(frame, size, turn, None, options):
                     self._take(step, frame, face)
             if self.in_view:
                 break

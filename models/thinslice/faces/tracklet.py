@@ -85,7 +85,7 @@ class Tracklet:
         is_same = alike >= options.same_face or (
             not jolted and alike >= options.same_head and self._same_head(patch, pose)
         )
-        if not is_same or not 0.6 < abs(growth) < 1.6:
+        if not is_same or max(abs(growth), 1 / abs(growth)) > options.most_growth:
             return False
         roll = anchor.roll + math.degrees(cmath.phase(growth))
         face = replace(anchor.at(pose.eyes), size=abs(pose.zoom) * FACE_PIXELS, roll=roll)

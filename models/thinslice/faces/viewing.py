@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
-import cv2
-import numpy as np
-
 from thinslice.core.features import Portrait
 from thinslice.faces.face import Face
 from thinslice.faces.mouths import STEP, step_at, steps
 from thinslice.faces.options import FaceOptions
 from thinslice.faces.people import Person, people_of
 from thinslice.faces.portraits import SPARE_STEPS, views_of
-from thinslice.faces.search import locate, search, sizes
+from thinslice.faces.search import locate, moving_area, search, sizes
 from thinslice.faces.tracker import Tracker
 from thinslice.media.frames import Frames, cheap_moments, decoded_ahead
 from thinslice.media.picture import Frame
@@ -90,15 +87,18 @@ class Viewing:
             return []
         step, frame = nearest[0], frames[nearest[0]]
         known = [t.sightings[step].face for t in self._tracker.tracklets if step in t.sightings]
-        if not (area := _moving_area(frame, frames[nearest[1]], known)):
+        options, found = self._options, list[Face]()
+        if not (area := moving_area(frame, frames[nearest[1]], known, options)):
             return []
-        found: list[Face] = []
-        for size in sizes(frame, self._options.smallest_speaker, self._options):
+        # A part of the frame is searched more finely than all of it would be, for the same cost.
+        extent = area[1] - area[0]
+        affordable = options.smallest_face * min(1, extent.real * extent.imag / frame.aspect) ** 0.5
+        for size in sizes(frame, max(options.smallest_speaker, affordable), options):
             self._progress()
-            for guess in search(frame, size, 0.0, area):
-                face = locate(frame, guess, self._options, thorough=True)
+            for guess in search(frame, size, 0.0, area, options):
+                face = locate(frame, guess, options, thorough=True)
                 is_new = face and not any(map(face.overlaps, known + found))
-                if face and is_new and face.confidence >= self._options.sure_face:
+                if face and is_new and face.confidence >= options.sure_face:
                     found.append(face)
         return found
 
@@ -124,19 +124,3 @@ class Viewing:
         if lacking := sorted(wanted - self._kept.keys()):
             decoded = zip(lacking, self._read(self._times[lacking].tolist()), strict=True)
             yield from ((step, frame) for step, frame in decoded if frame)
-
-
-def _moving_area(one: Frame, other: Frame, known: Sequence[Face]) -> tuple[complex, complex] | None:
-    """The corners, in frame heights, of all that moves apart from the known faces and bodies."""
-    height = 180
-    shape = max(1, round(height * min(4, one.aspect))), height
-    greys = (cv2.resize(f.grey(height), shape, interpolation=cv2.INTER_AREA) for f in (one, other))
-    moved = cv2.blur(cv2.absdiff(*greys), (3, 3)) > 8
-    for face in (each.scaled(height) for each in known):
-        top, left = (max(0, round(each - 0.9 * face.size)) for each in (face.y, face.x))
-        moved[top : round(face.y + 2 * face.size), left : round(face.x + 0.9 * face.size)] = False
-    rows, columns = np.nonzero(moved)
-    if not len(rows):
-        return None
-    first, last = complex(columns.min(), rows.min()), complex(columns.max(), rows.max())
-    return first / height - (0.1 + 0.1j), last / height + (0.1 + 0.1j)
