@@ -29,7 +29,7 @@ from thinslice.core.limits import Limits
 from thinslice.core.recipes import Stream
 from thinslice.core.traits import Floats
 from thinslice.encoders.prosody.encoder import Prosody
-from thinslice.encoders.prosody.table import COLUMNS, SCALE_FILE, Scale, read_measures
+from thinslice.encoders.prosody.table import COLUMNS, SCALE_FILE, EgemapsScale, read_measures
 from thinslice.media.sound import RATE, read_sound
 from thinslice.training.corpus import read_corpus
 from thinslice.training.rows import Row, Stills
@@ -82,8 +82,8 @@ def lines(x: Floats, y: Floats) -> Floats:
     return np.array([np.polyfit(*pair, 1) for pair in zip(x.T, y.T, strict=True)]).T
 
 
-def fit_scale(ours: Floats, theirs: Floats, everyone: Floats) -> Scale:
-    return Scale(*lines(ours, theirs), everyone.mean(0), everyone.std(0))
+def fit_scale(ours: Floats, theirs: Floats, everyone: Floats) -> EgemapsScale:
+    return EgemapsScale(*lines(ours, theirs), everyone.mean(0), everyone.std(0))
 
 
 def fit_model(features: Floats, labels: Floats) -> Pipeline:
@@ -127,7 +127,7 @@ def main() -> None:
         stored = asdict(fit_scale(ours, theirs, everyone))
         rounded = {name: [float(f"{x:.4g}") for x in values] for name, values in stored.items()}
         SCALE_FILE.write_text(json.dumps(rounded, indent=2) + "\n", encoding="utf-8")
-    scale = Scale.egemaps()
+    scale = EgemapsScale.load()
 
     sources = np.array([row.source for row in videos])
     mapped = np.array(

@@ -26,7 +26,8 @@ from thinslice.runtime.hardware import cpu_features, gpu_problem, has_nvidia_dri
 PACKAGES = ("thinslice", "torch", "transformers", "onnxruntime", "onnxruntime-gpu", "av", "numpy")
 FEATURES = ("avx2", "avx_vnni", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_int8", "neon", "dot")
 REFERENCE = "cpu", "torch-fp32"
-FAR = 0.03  # of one clip's scores from the reference's; over many clips, runtimes are within 0.01
+# The largest distance of the sample's scores from the reference runtime's that counts as right.
+FAR = 0.03
 FASTER = 1.25  # what another runtime must gain before it is suggested
 REASONS = {
     "torch-fp16": "A GPU can be used, and half precision is its fastest.",
@@ -200,5 +201,5 @@ def _advise(own: Trial | None, trials: list[Trial]) -> list[str]:
 
 
 def _private(text: str) -> str:
-    """Without the user's name, since a diagnosis is pasted in public."""
+    """The text with `~` for the home folder, since a diagnosis may be pasted in public."""
     return text.replace(f"{Path.home()}/", "~/")

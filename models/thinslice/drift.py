@@ -50,9 +50,9 @@ class ShareShift(BaseModel):
     drifted: bool
 
 
-class Comparison(BaseModel):
-    clips: int = Field(description="How many the reference has.")
-    drifted: bool = Field(description="Whether any of the parts below has.")
+class DriftComparison(BaseModel):
+    clips: int = Field(description="How many clips the reference has.")
+    drifted: bool = Field(description="Whether any of the parts below has drifted.")
     scores: dict[str, ScoreShift]
     embedding: EmbeddingShift | None = Field(description="Null if too few embeddings were kept.")
     languages: list[ShareShift] = Field(description="Empty if the reference records none.")
@@ -71,7 +71,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class Summary:
-    """Of a set of vectors."""
+    """The count, mean and covariance of a set of vectors."""
 
     count: int
     mean: Floats
@@ -97,7 +97,7 @@ class Sample:
 
     @classmethod
     def of(cls, clips: Sequence[Observation], *, described: bool = True) -> Self:
-        """Of three clips or more. Only `described` ones record their language and warnings."""
+        """From three clips or more. Turn `described` off if they lack languages and warnings."""
         embeddings = [clip.embedding for clip in clips if clip.embedding is not None]
         return cls(
             Summary.of([clip.scores for clip in clips]),
@@ -116,7 +116,7 @@ class Sample:
         )
 
 
-def compare(recent: Sample, reference: Sample) -> Comparison:
+def compare(recent: Sample, reference: Sample) -> DriftComparison:
     sizes = recent.scores.count, reference.scores.count
     scores = _score_shifts(recent.scores, reference.scores)
     embedding = None
@@ -129,7 +129,7 @@ def compare(recent: Sample, reference: Sample) -> Comparison:
         *languages,
         *warnings,
     ]
-    return Comparison(
+    return DriftComparison(
         clips=reference.scores.count,
         drifted=any(part.drifted for part in parts) or bool(embedding and embedding.drifted),
         scores=scores,
@@ -174,10 +174,8 @@ def _embedding_shift(recent: Summary, reference: Summary) -> EmbeddingShift:
     """Hotelling's test."""
     from scipy.special import fdtrc
 
-    (direction, rank), (_, freedom, size) = (
-        _discriminant(recent, reference),
-        recent.pooled(reference),
-    )
+    direction, rank = _discriminant(recent, reference)
+    _, freedom, size = recent.pooled(reference)
     squared = max(0.0, float(direction @ (recent.mean - reference.mean)))
     left = freedom - rank + 1
     p_value = float(fdtrc(rank, left, squared * size * left / (freedom * rank)))
@@ -213,10 +211,8 @@ def telling_clips(clips: Sequence[Observation], reference: Sample, count: int = 
     rows = {n: clip.embedding for n, clip in enumerate(clips) if clip.embedding is not None}
     summaries = recent.embeddings, reference.embeddings
     if not (summaries[0] and summaries[1]):
-        rows, summaries = (
-            dict(enumerate(c.scores for c in clips)),
-            (recent.scores, reference.scores),
-        )
+        rows = dict(enumerate(clip.scores for clip in clips))
+        summaries = recent.scores, reference.scores
     positions, points = np.array(list(rows)), np.array(list(rows.values()))
     risen = {
         s.name for s in found.languages + found.warnings if s.drifted and s.recent > s.reference
@@ -228,7 +224,7 @@ def telling_clips(clips: Sequence[Observation], reference: Sample, count: int = 
 
 
 def _medoids(points: Floats, count: int) -> list[int]:
-    """Greedily, each the point that brings the rest closest to a chosen one."""
+    """Greedy k-medoids: each step adds the point that most shortens the others' distances."""
     squares = (points**2).sum(1)
     distances = np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
     nearest, chosen = np.full(len(points), np.inf), []

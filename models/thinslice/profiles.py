@@ -27,12 +27,14 @@ from thinslice.core.reading import Reading
 from thinslice.core.traits import BIG_FIVE, TRAITS, Floats
 from thinslice.core.vector import VectorSpace
 
-NARROWEST = 1e-3  # keeps a clip's weight finite, and small enough to subtract again
+# The least half-width. It keeps a clip's weight so small that a tally can subtract it accurately.
+NARROWEST = 1e-3
 PRIOR_CLIPS = 0.5  # a vector is shrunk as if by this many whole clips of an average person
 OWN_SPEECH = 3.0  # seconds of the person's own speech with which a clip counts beside other voices
 # The standard deviation of one person's scores from clip to clip, in half-widths of those clips.
 OWN_SPREAD = 0.2
-TOLERATED_QUANTILE = NormalDist().inv_cdf(0.9)  # so a tenth of true profiles are widened a little
+# A profile is widened where its clips disagree more than those of nine in ten people do.
+TOLERATED_QUANTILE = NormalDist().inv_cdf(0.9)
 
 Exclusion = Literal[
     "no_face",
@@ -93,7 +95,7 @@ def _disagreement(clips: Sequence["ProfileClip"], sizes: NDArray[np.int_]) -> Fl
 
 @dataclass(frozen=True)
 class Tally:
-    """Sums over clips scored by one head. A clip weighs one over its half-width squared."""
+    """Sums over clips scored by one head. A clip's weight is 1 / its half-width squared."""
 
     clips: int
     sums: Floats  # 3 x traits: of weights, of weighted scores, of weighted half-widths
@@ -136,12 +138,12 @@ class ProfileClip(Stored):
     noun = "profile clip"
 
     model_id: str
-    label_set: str | None  # None if the scores are a domain's already: give it to no other domain
+    label_set: str | None  # None if the scores are a domain's, and so fit no other domain
     scores: list[float]  # the base model's
     half_widths: list[float]
     embedding: list[float] | None = None
-    head: str | None = None  # the fingerprint of the head that scored it, and what that gave
-    result: list[float] | None = None
+    head: str | None = None  # the fingerprint of the head that scored it
+    result: list[float] | None = None  # the scores that this head gave
     file: str | None = None  # clips that share one, such as a hash of the video, count once
     runtime: str | None = None  # what ran the encoders, if the caller records it
 
@@ -169,20 +171,6 @@ class ProfileClip(Stored):
             file=file,
         )
 
-    @classmethod
-    def from_tally(
-        cls, tally: Tally, model_id: str, label_set: str | None, file: str | None = None
-    ) -> "ProfileClip":
-        """From one clip's tally. Give no `label_set` if a domain's head made that tally."""
-        scores, half_widths = (tally.sums[1:] / tally.sums[0]).tolist()
-        return cls(
-            model_id=model_id,
-            label_set=label_set,
-            scores=scores,
-            half_widths=half_widths,
-            file=file,
-        )
-
 
 @dataclass(frozen=True)
 class Profile:
@@ -207,11 +195,11 @@ class ProfileTable:
 class Basis(IntEnum):
     """What a clip's scores under a head are found from, the best first."""
 
-    RESULT = 0
-    EMBEDDING = 1
-    SCORES = 2
-    OTHER_MODEL = 3
-    EARLIER_RESULT = 4
+    RESULT = 0  # this head scored the clip
+    EMBEDDING = 1  # the clip kept its embedding, so this head can score it exactly
+    SCORES = 2  # the base scores alone
+    OTHER_MODEL = 3  # another base model's scores
+    EARLIER_RESULT = 4  # a domain's scores, stored without the base scores
 
 
 class Profiler:
@@ -233,7 +221,8 @@ class Profiler:
         covariance = head.score_covariance
         if covariance is None:
             covariance = population.score_covariance(self._weights[:, BIG_FIVE])
-        # Perceived gender moves the scores another way where they are found without an embedding.
+        # Scores found without an embedding depend on perceived gender in another direction, so
+        # they need a projection of their own.
         self._space, self._scores_only_space = (
             VectorSpace.of(bundle, head.quantiles, covariance, weights)
             for weights in (self._weights, self._scores_only.weights)
@@ -283,7 +272,8 @@ class Profiler:
         doubt = NORMAL_QUANTILE * np.sqrt(_disagreement(clips, sizes))[:, None]
         half_widths = np.hypot(half_widths, doubt * sums[2] / sums[0])
 
-        # One person's embeddings are alike, so what their absence loses doesn't average out.
+        # Scoring without the embedding makes much the same error on all of one person's clips, so
+        # that error does not shrink with their number.
         blind = (bases == Basis.SCORES) | (bases == Basis.OTHER_MODEL)
         blind_share = np.add.reduceat(terms[0] * blind[:, None], starts) / sums[0]
         half_widths = np.hypot(half_widths, blind_share * self._scores_only.lost)

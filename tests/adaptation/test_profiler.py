@@ -113,15 +113,13 @@ def test_models_pool_by_their_widths_only_if_they_share_labels(bundle):
     assert profiler.profile(foreign) is None
 
 
-def test_a_tally_of_the_first_release_goes_on_counting(bundle, head):
+def test_a_domains_scores_that_were_stored_without_base_scores_go_on_counting(bundle, head):
     clip = features(PEOPLE, 0, 1.2)
     profiler = Profiler(head, bundle)
-    in_base = ProfileClip.from_tally(Tally.of(Head.base(bundle), clip), bundle.id, "made-up")
-    np.testing.assert_allclose(
-        numbers(profiler.profile([in_base]).traits),
-        numbers(profiler.profile(kept(bundle, [0], widening=1.2)).traits),
+    scores, half_widths = (each.tolist() for each in head.estimate(clip))
+    in_domain = ProfileClip(
+        model_id="retired", label_set=None, scores=scores, half_widths=half_widths
     )
-    in_domain = ProfileClip.from_tally(Tally.of(head, clip), "retired", None)
     found = numbers(profiler.profile([in_domain]).traits)
     np.testing.assert_allclose(found, numbers(head.apply(clip)))
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from thinslice.core.clips import Features
 from thinslice.core.traits import TRAITS
-from thinslice.drift import Comparison, Observation, Sample, compare, telling_clips
+from thinslice.drift import DriftComparison, Observation, Sample, compare, telling_clips
 from thinslice_app.models import fleet
 from thinslice_app.predictions.heads import HeadChoice, ProfileModel, chosen_head
 from thinslice_app.store import clips, models, predictions, snapshots
@@ -44,10 +44,10 @@ class Drift(BaseModel):
     suggestions: list[ClipToLabel] = Field(description="The recent clips to start with.")
     recent_period: Period
     earlier_period: Period
-    earlier: Comparison | None = Field(
+    earlier: DriftComparison | None = Field(
         description="With the clips before the recent ones. Null if either are fewer than 20."
     )
-    fitted: Comparison | None = Field(
+    fitted: DriftComparison | None = Field(
         description="With the clips of the domain's active version, or else those of the model."
     )
 
@@ -148,7 +148,7 @@ def _period(scored: list[_Scored]) -> Period:
 
 
 def _advice(
-    count: int, earlier: Comparison | None, fitted: Comparison | None, domain: str | None
+    count: int, earlier: DriftComparison | None, fitted: DriftComparison | None, domain: str | None
 ) -> str:
     if count < LEAST_CLIPS:
         return f"It takes recent clips of {LEAST_CLIPS} people to tell, and there are {count}."
@@ -166,7 +166,7 @@ def _advice(
     return f"Recent clips are like {alike}, so there is no need to label more."
 
 
-def _differences(found: Comparison) -> str:
+def _differences(found: DriftComparison) -> str:
     parts = {
         "their scores": any(shift.drifted for shift in found.scores.values()),
         "how they look or sound": found.embedding and found.embedding.drifted,

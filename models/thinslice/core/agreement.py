@@ -166,7 +166,8 @@ def _outlying(
 ) -> list[OutlyingRater]:
     """Compare the pairs of ratings of one thing that include a rater with those that don't.
 
-    The others' mean would not do: of three raters, one who rates in reverse cancels another.
+    Comparing each with the others' mean would fail with three raters: one who rates in reverse
+    cancels a second in that mean, and so makes the third look like the outlier.
     """
     others = np.bincount(cell)[cell] - 1
     squared = centred**2

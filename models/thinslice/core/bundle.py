@@ -57,8 +57,11 @@ class Bundle:
 
     @property
     def lips(self) -> Path | None:
-        """The lip model that tells who speaks. The bundled one was fitted on First Impressions, so
-        it serves only models that were too, and those that earlier releases served with it."""
+        """The lip model that tells who speaks, if this model may use one.
+
+        The bundled one was fitted on First Impressions, and has its terms. So it is used only with
+        models trained on that corpus, and with those of earlier releases, which always used it.
+        """
         if (own := self.folder / LIPS).exists():
             return own
         shared = self.manifest.label_set == FIRST_IMPRESSIONS or self.manifest.format <= 2

@@ -29,7 +29,7 @@ class DecoderKilled(ThinsliceError):
 
 
 class FileUnavailable(ThinsliceError):
-    """The file is gone or can't be read, which says nothing about what it holds."""
+    """The file is gone or can't be opened. Its content may be fine, so it may be tried again."""
 
 
 class Stopped(Exception):

@@ -37,10 +37,10 @@ class Series:
         return cls(np.array(times, float), np.asarray(vectors))
 
     @classmethod
-    def join(cls, tracks: Sequence["Series"]) -> "Series":
+    def join(cls, parts: Sequence["Series"]) -> "Series":
         return cls.of(
-            [time for track in tracks for time in track.times],
-            [vector for track in tracks for vector in track.vectors],
+            [time for part in parts for time in part.times],
+            [vector for part in parts for vector in part.vectors],
         )
 
     def __len__(self) -> int:
@@ -53,7 +53,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Views:
-    """Both are None where there is no face: the scene too is cut by its position and size."""
+    """Two crops of a frame. Both are placed by the face, so both are None where there is none."""
 
     face: Pixels | None
     scene: Pixels | None

@@ -1,4 +1,4 @@
-"""The digests by which a model knows what it was fitted on. Its scores for those flatter it."""
+"""Digests of a model's training videos, on which its accuracy would look better than it is."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The version mark on everything that adaptation asks its caller to keep."""
+"""The format number on the heads, features and profile clips that callers store."""
 
 from typing import Annotated, Any, ClassVar, Self
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel, PlainSerializer, PlainValidator
 from thinslice.core.errors import SetupError
 from thinslice.core.traits import Floats
 
-# A field that earlier data lacks has a default, and leaves the format as it is.
+# Adding a field that has a default needs no new format, since earlier data can still be read.
 FORMAT = 1
 
 Array = Annotated[

@@ -29,7 +29,7 @@ def design(scores: Floats, embeddings: Floats) -> Floats:
 
 
 def base_scores(inputs: Floats, traits: int) -> Floats:
-    """What a head with so many traits corrects. A user's own trait starts from the middle."""
+    """The scores that a head's correction is added to. A user's own trait starts at 0.5."""
     own = np.full((*inputs.shape[:-1], traits - len(TRAITS)), MIDDLE)
     return np.concatenate([inputs[..., SCORES] + MIDDLE, own], axis=-1)
 
@@ -55,7 +55,7 @@ class ScoresOnly(BaseModel, frozen=True):
     """A head for clips whose embedding wasn't kept: its expected output, given the base scores."""
 
     weights: Array  # a one and the base scores x traits
-    lost: Array  # for each trait, the 90% half-width of the whole head's output about this one's
+    lost: Array  # for each trait, the 90% half-width of the error made by leaving the embedding out
 
 
 class OwnTrait(BaseModel, frozen=True):
@@ -86,7 +86,7 @@ class Head(Stored):
 
     @classmethod
     def base(cls, bundle: Bundle) -> "Head":
-        """What serves where no domain is named. It has weights only for a model's own traits."""
+        """The head for requests that name no domain. It has weights only for own traits."""
         if bundle.manifest.head:
             return cls.from_json(bundle.manifest.head)
         return cls(
@@ -123,7 +123,7 @@ class Head(Stored):
 
     @property
     def fingerprint(self) -> str:
-        """The same for heads that give the same scores. The weights can't be told from it."""
+        """A hash that is equal for heads that give the same scores."""
         weights = b"" if self.weights is None else self.weights.astype("<f8").tobytes()
         return hashlib.sha256(self.model_id.encode() + weights).hexdigest()[:16]
 
@@ -167,7 +167,7 @@ class Head(Stored):
 
 
 def _percentiles(scores: Floats, quantiles: Floats) -> NDArray[np.int_]:
-    """Halfway through any run of equal quantiles, which clipped or constant scores produce."""
+    """A score that equals several quantiles, as a clipped one does, gets the middle of them."""
     scores, quantiles = scores.round(12), quantiles.round(12)
     first, past = quantiles.searchsorted(scores), quantiles.searchsorted(scores, "right")
     between = np.interp(scores, quantiles, np.arange(len(quantiles)))

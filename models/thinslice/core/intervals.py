@@ -8,7 +8,7 @@ import numpy as np
 
 from thinslice.core.traits import COVERAGE, MODALITIES, Floats
 
-# Every pattern, fullest first, so that each comes after all that contain it.
+# Each combination of present and missing modalities. A pattern comes after all its supersets.
 PATTERNS = tuple(product((True, False), repeat=len(MODALITIES)))
 LEAST_WIDENING = 1.005
 
@@ -28,7 +28,10 @@ def conformal(errors: Floats) -> Floats:
 
 
 def calibrate(errors: Floats) -> dict[str, list[float]]:
-    """From held-out errors, clips x PATTERNS x traits. Less evidence is always given more width."""
+    """Half-widths from held-out errors, which are clips x PATTERNS x traits.
+
+    A pattern is always made wider than every pattern that has more modalities.
+    """
     widths: dict[tuple[bool, ...], Floats] = {}
     for index, pattern in enumerate(PATTERNS):
         fuller = [
@@ -41,10 +44,10 @@ def calibrate(errors: Floats) -> dict[str, list[float]]:
 
 
 def half_widths(table: Mapping[str, list[float]], shares: Iterable[float]) -> Floats:
-    """For a clip that has, of each modality, this share of what a training clip has.
+    """A clip's half-widths. `shares` says how much of each modality it has, from 0 to 1.
 
-    Whole and missing modalities give their pattern's own width. Thin input lies between, in
-    variance, as if each modality were there with that probability.
+    Shares of 0 and 1 give that pattern's own width. Other shares mix the patterns' variances, as
+    if each modality were present with that probability.
     """
     odds = np.array(list(shares), float)
     chances = np.where(PATTERNS, odds, 1 - odds).prod(1)

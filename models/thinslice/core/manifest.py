@@ -32,7 +32,7 @@ class Manifest(BaseModel):
 
     format: int = FORMAT
     id: str
-    label_set: str  # models that name the same one score on one scale, so their clips can pool
+    label_set: str  # the training labels' name; models that share it score on the same scale
     preprocessing: int
     recipe: Recipe
     widths: dict[str, int]  # of each stream's vectors
@@ -59,7 +59,7 @@ class Manifest(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, data: Any) -> Any:
-        """Format 1 names its labels only in its credit."""
+        """Format 1 has no `label_set`, so it is found from the credit."""
         if isinstance(data, dict) and data.get("format") == 1 and "label_set" not in data:
             chalearn = str(data.get("credit")).startswith("First Impressions V2, by ChaLearn")
             return {**data, "label_set": FIRST_IMPRESSIONS if chalearn else data.get("id")}

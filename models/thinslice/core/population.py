@@ -7,12 +7,11 @@ import numpy as np
 
 from thinslice.core.bundle import Bundle
 from thinslice.core.head import CONSTANT, EMBEDDING, NORMAL_QUANTILE, SCORES, ScoresOnly, design
-from thinslice.core.traits import TRAITS, Floats
+from thinslice.core.traits import FAVOUR, TRAITS, Floats
 
-PRIOR_PEOPLE = 10.0  # a domain's own covariance counts for half at this many people
+PRIOR_PEOPLE = 10.0  # with this many people, a domain's own covariance has half the weight
 SCORE_NOISE = 0.01  # base models don't agree on differences between traits finer than this
 # For a model that recorded no covariance: one overall impression, and a power-law spectrum.
-IMPRESSION = np.array([1, 1, 1, 1, -1])
 IMPRESSION_SHARE = 0.8
 SPECTRUM_DECAY = 0.75
 
@@ -35,7 +34,7 @@ class Distribution:
         if recorded := bundle.manifest.calibration.score_covariance:
             covariance[SCORES, SCORES] = recorded
         else:
-            shared = np.outer(IMPRESSION * deviations, IMPRESSION * deviations)
+            shared = np.outer(FAVOUR * deviations, FAVOUR * deviations)
             covariance[SCORES, SCORES] += IMPRESSION_SHARE * (shared - np.diag(deviations**2))
         return Distribution(design(centre, np.zeros(width)), covariance)
 
@@ -45,9 +44,10 @@ class Distribution:
         return float(np.sqrt(np.diag(self.covariance)[EMBEDDING].sum())) or 1.0
 
     def toward(self, inputs: Floats, sample_weights: Floats) -> Self:
-        """A domain with these clips, each of which counts as so many independent ones.
+        """The distribution of a domain with these clips, weighted by `sample_weights`.
 
-        They set its centre and its size. Its shape stays near this one's while they are few.
+        The clips set its mean and its total variance. Its covariance is shrunk toward this
+        distribution's, the more so the fewer they are.
         """
         count = sample_weights.sum()
         mean = sample_weights @ inputs / count
@@ -58,7 +58,7 @@ class Distribution:
         return replace(self, mean=mean, covariance=covariance)
 
     def score_covariance(self, weights: Floats) -> Floats:
-        """Of the scores that a head with these weights gives."""
+        """The covariance of the scores that a head with these weights gives."""
         whole = weights.copy()
         whole[SCORES] += np.eye(len(TRAITS), weights.shape[1])
         return whole.T @ self.covariance @ whole

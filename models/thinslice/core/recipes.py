@@ -33,11 +33,10 @@ class Stream(_Strict):
     options: dict[str, Any] = {}
     weight: float = Field(default=1.0, ge=0)  # its share of the linear path; 0 leaves it out
     embedding_weight: float = Field(default=1.0, ge=0)  # multiplies `weight` in the embedding
-    steadiness: float = Field(default=1.0, ge=0)  # multiplies the training's, for this stream
+    steadiness: float = Field(default=1.0, ge=0)  # multiplies `Training.steadiness`
     emphasis: float = 0.0  # weighs each principal component by its deviation to this power
-    components: int = Field(
-        default=64, ge=0
-    )  # how many the network reads; 0 hands it the raw stream
+    # How many principal components the network reads. With 0 it reads the raw stream.
+    components: int = Field(default=64, ge=0)
     hints: list[tuple[str, str]] = []  # opposite adjectives that may matter: see training.hints
     needs_video: bool = False  # left out unless every training row has its video
 
@@ -80,7 +79,8 @@ class Training(_Strict):
     learning_rate: float = 2e-3
     weight_decay: float = 0.05
     modality_dropout: float = Field(default=0.1, ge=0, lt=1)
-    steadiness: float = Field(default=0.0, ge=0)  # the penalty on following light, captions, ...
+    # The penalty on scores that change with lighting, captions and the like.
+    steadiness: float = Field(default=0.0, ge=0)
 
 
 class Recipe(_Strict):

@@ -12,7 +12,7 @@ from thinslice.core.recipes import Stream
 from thinslice.core.traits import Floats
 from thinslice.encoders.base import SpeechEncoder
 from thinslice.encoders.prosody.contours import HOP, RATE, STEP, contours
-from thinslice.encoders.prosody.table import Scale, pause_spread
+from thinslice.encoders.prosody.table import EgemapsScale, pause_spread
 from thinslice.media import sound
 from thinslice.runtime.inference import Inference
 
@@ -37,7 +37,7 @@ class Prosody(SpeechEncoder):
             raise SetupError(
                 "invalid_recipe", f"The prosody encoder's scale can be 'egemaps', not {scale!r}."
             )
-        self._scale = Scale.egemaps() if scale else None
+        self._scale = EgemapsScale.load() if scale else None
 
     def encode(self, utterance: Utterance) -> Series:
         samples = spoken_sound(utterance)

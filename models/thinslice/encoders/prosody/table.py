@@ -17,7 +17,7 @@ REACH = 3.0  # standard deviations from the table's mean, past which a value is 
 
 
 @dataclass(frozen=True)
-class Scale:
+class EgemapsScale:
     """For each measure, a straight line from our value to the table's."""
 
     slope: Floats
@@ -27,9 +27,9 @@ class Scale:
 
     @staticmethod
     @cache
-    def egemaps() -> "Scale":
+    def load() -> "EgemapsScale":
         stored = json.loads(SCALE_FILE.read_text(encoding="utf-8"))
-        return Scale(**{name: np.array(values) for name, values in stored.items()})
+        return EgemapsScale(**{name: np.array(values) for name, values in stored.items()})
 
     def apply(self, measures: Floats) -> Floats:
         return self.standardise(self.slope * measures + self.intercept)
@@ -49,7 +49,7 @@ def pause_spread(deviation: float) -> float:
 
 def from_table(row: Mapping[str, str]) -> tuple[float, ...]:
     """From a line of eGeMAPSv02 functionals, what `Prosody` gives with `scale = "egemaps"`."""
-    return tuple(Scale.egemaps().standardise(read_measures(row)).tolist())
+    return tuple(EgemapsScale.load().standardise(read_measures(row)).tolist())
 
 
 def read_measures(row: Mapping[str, str]) -> Floats:
