@@ -46,10 +46,10 @@ def test_the_best_accuracy_is_what_the_truth_itself_scores():
 
 
 @pytest.mark.parametrize("raters", [3, 6])
-@pytest.mark.parametrize("habit", ["turned round", "careless", "constant"])
+@pytest.mark.parametrize("habit", ["reverse-coded", "careless", "constant"])
 def test_a_rater_who_disagrees_with_all_the_others_is_named(habit, raters):
     _, ratings = simulated(1, raters, 20, 0.7)
-    ratings[1] = {"turned round": -ratings[1], "careless": ratings[1, ::-1], "constant": 0}[habit]
+    ratings[1] = {"reverse-coded": -ratings[1], "careless": ratings[1, ::-1], "constant": 0}[habit]
     outlying = read(ratings, "-10..10").agreement.outlying_raters
     assert [each.rater for each in outlying] == ["r1"]
 

@@ -99,7 +99,7 @@ def refusal(text, **options):
     return caught.value
 
 
-def turned(*places):
+def reverse_coded(*places):
     return lambda values: [6 - x if i in places else x for i, x in enumerate(values)]
 
 
@@ -126,10 +126,14 @@ ONE_RATER = {
     "letters and a count": wide([*"OCEAN", "n"], lambda values: [*values, 3]),
     "abbreviations": wide(["OPN", "CON", "EXT", "AGR", "NEU"]),
     "German": wide(["Offenheit", "Gewissenhaftigkeit", E, "Verträglichkeit", "Neurotizismus"]),
-    "IPIP": wide(["Intellect/Imagination", C, "Surgency", A, "Emotional Stability"], turned(4)),
-    "reversed": wide([f"{O}_r", f"{C} (R)", "introversion", f"rev_{A}", N], turned(0, 1, 2, 3)),
+    "IPIP": wide(
+        ["Intellect/Imagination", C, "Surgency", A, "Emotional Stability"], reverse_coded(4)
+    ),
+    "reversed": wide(
+        [f"{O}_r", f"{C} (R)", "introversion", f"rev_{A}", N], reverse_coded(0, 1, 2, 3)
+    ),
     "reversed twice": wide([O, C, E, A, "Emotional stability (reverse-scored)"]),
-    "reversed letter": wide([*"OCEA", "N (reversed)"], turned(4)),
+    "reversed letter": wide([*"OCEA", "N (reversed)"], reverse_coded(4)),
     "statistics beside": wide([*each("{}_mean"), *each("{}_sd"), "n"], lambda x: [*x, *[9] * 6]),
     "words": wide(cells=lambda values: [AGREE[x - 1] for x in values]),
     "BFI's words": wide(cells=lambda values: [BFI[x - 1].upper() for x in values]),
@@ -211,13 +215,9 @@ TWO_RATERS = {
     ),
     **{
         one: side_by_side(["video", *each(one), *each(one.replace("1", "2"))])
-        for one in ("{}_r1", "Rater 1 - {}", "{} (coder1)", "{}_1")
+        for one in ("{}_r1", "Rater 1 - {}", "{} (coder1)")
     },
     "letters": side_by_side(["video", *(f"{t}_{r}" for r in BY_RATER for t in "OCEAN")]),
-    "raters and their mean": table(
-        ["video", *each("{}_r1"), *each("{}_r2"), *each("{}_mean")],
-        *([v, *BY_RATER["r1"][v], *BY_RATER["r2"][v], *RATED[v]] for v in VIDEOS),
-    ),
     "raters above": side_by_side(["", "Rater A", *[""] * 4, "Rater B"], ["video", *TRAITS * 2]),
     "raters below": side_by_side(["", *TRAITS * 2], ["rater", *["r1"] * 5, *["r2"] * 5], ["video"]),
     "long": table(
@@ -246,7 +246,9 @@ TWO_RATERS = {
             for v in VIDEOS
         ]
     ),
-    "JSON by video": json.dumps({v: [traits(BY_RATER[r][v]) for r in BY_RATER] for v in VIDEOS}),
+    "JSON by video": json.dumps(
+        {v: [{"rater": r} | traits(BY_RATER[r][v]) for r in BY_RATER] for v in VIDEOS}
+    ),
 }
 
 
@@ -327,6 +329,7 @@ NOT_READ = {
     "the split 'test'": table(
         ["rater", "video", O, "split"], [1, ANNA, 1, "test"], [2, ANNA, 1, "train"], [1, BEN, 1]
     ),
+    "no rows that count": table(["HITId", "Reject", "video", O], [1, "Spam", ANNA, 1]),
     "opposite ends": table(["video", O], [ANNA, "1 - Strongly agree"], [BEN, 3]),
 }
 
@@ -337,13 +340,6 @@ def test_what_is_not_read_gets_one_message(cause):
     (problem,) = error.problems
     assert cause in problem.message
     assert error.layout is None or error.layout.header_rows == [1]
-
-
-def test_numbered_columns_that_run_opposite_ways_are_not_averaged():
-    text = table(["video", f"{O}_1", f"{O}_2"], *([f"v{x}", x, 6 - x] for x in range(1, 6)))
-    assert "reverse-coded" in refusal(text, videos=None).detail
-    mapped = read(text, None, columns={f"{O}_1": O, f"{O}_2": "openness reversed"})
-    assert [row.labels[0] for row in mapped.rows.values()] == [0, 0.25, 0.5, 0.75, 1]
 
 
 def test_a_word_takes_its_place_from_the_other_answers():

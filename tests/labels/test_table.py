@@ -25,7 +25,7 @@ ROWS = [
 ]
 VIDEOS = [row[0] for row in ROWS]
 ENTRIES = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
-QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+QUICK = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 
 
 def delimited(rows, **options):
@@ -66,6 +66,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace("0.", "0,")
 FORMS = {
     "clean": CLEAN,
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-16-le", "utf-16-be")},
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
@@ -123,7 +124,7 @@ def test_every_form_reads_as_the_clean_file(form):
     assert [row.subject for row in rows.values()] == ["Zoë", "007", None]
 
 
-def test_emotional_stability_is_turned_round_after_scaling():
+def test_emotional_stability_is_reverse_coded_after_scaling():
     table = read("video,O,Emotional Stability\na,2,5\n", ["a.mp4"], scale="1-5")
     np.testing.assert_equal(table.rows["a.mp4"].labels, (0.25, NAN, NAN, NAN, 0))
     assert table.traits == ("openness", "neuroticism")

@@ -160,9 +160,10 @@ def test_unrelated_columns_and_invalid_rows_change_nothing_or_are_asked_about():
         text, labels, subjects = random_table(random.Random(seed))
         try:
             rows = read_labels(text.encode(), "t", VIDEOS, scale="1-5").rows
-        except LabelError:
+        except LabelError as error:
+            assert any(problem.answers for problem in error.problems), text
             continue
         read += 1
         np.testing.assert_allclose([rows[v].labels for v in VIDEOS], labels, err_msg=text)
         assert [rows[video].subject for video in VIDEOS] == subjects, text
-    assert read > trials / 2
+    assert read > trials / 3

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
-from bs4 import UnicodeDammit
+import chardet
 
 from thinslice.core.cells import from_text
 from thinslice.core.traits import TRAITS
@@ -14,14 +14,15 @@ from thinslice.labels.problems import too_large, unreadable
 from thinslice.labels.records import read_records
 from thinslice.labels.workbook import OTHER_FORMAT, read_workbook
 
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 DELIMITERS = ",;\t|"
 END = "\0"  # a line that no text has
 
 
 def decode(data: bytes) -> str | None:
     """A table's text, or None if it isn't text."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
-    return None if text is None or "\0" in text else text
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
+    return data.decode(found["encoding"], errors="replace") if found["encoding"] else None
 
 
 def read_grid(data: bytes, filename: str, max_bytes: int, recognise: Recogniser) -> Grid:

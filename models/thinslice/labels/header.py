@@ -44,17 +44,17 @@ def find_header(lines: Iterable[Sequence[str]], recognise: Recogniser) -> Grid |
             header.append(above)
             start -= 1
 
-    body = [i for i in range(end, len(rows)) if rows[i] not in rows[start:end]]
+    body = {i: rows[i] for i in range(end, len(rows)) if rows[i] not in rows[start:end]}
     headings = list(zip_longest(*header, fillvalue=""))
-    if _has_row_names(rows[main], [rows[i] for i in body], recognise):
+    if _has_row_names(rows[main], list(body.values()), recognise):
         headings.insert(0, ("",))
     check_size(len(headings) * len(body))
     columns = [
-        Column(parts, [rows[i][place] if place < len(rows[i]) else "" for i in body])
+        Column(parts, {i: row[place] if place < len(row) else "" for i, row in body.items()})
         for place, parts in enumerate(headings)
     ]
-    too_long = {numbers[i] for i in body if any(rows[i][len(columns) :])}
-    return Grid(columns, [numbers[i] for i in body], numbers[start:end], too_long, recognised)
+    too_long = {i for i, row in body.items() if any(row[len(columns) :])}
+    return Grid(columns, {i: numbers[i] for i in body}, numbers[start:end], too_long, recognised)
 
 
 def _main_row(rows: list[list[str]], recognise: Recogniser) -> tuple[int, int] | None:

@@ -10,15 +10,14 @@ from thinslice.core.traits import TRAITS
 from thinslice.labels.grid import IGNORE, Column
 from thinslice.labels.headings import ROLES, key, meaning_of, role_of
 from thinslice.labels.instruments import ITEMS
-from thinslice.labels.problems import LabelError, listed, quote
+from thinslice.labels.problems import LabelError, quote
 from thinslice.labels.values import parse_scale
 
 EACH_ROW = "(row)"  # stands for a column that numbers the rows
 MISSING = "(missing)"  # its value lists the codes that mean no answer
 EMPTY = "(empty)"  # stands for an empty cell in a list of cells
 STABILITY = "emotional_stability"
-MAPPED_ROLES = tuple(role for role in ROLES if role != "response")
-COLUMN_TARGETS = (*TRAITS, STABILITY, *MAPPED_ROLES, *ITEMS, IGNORE)
+COLUMN_TARGETS = (*TRAITS, STABILITY, *ROLES, *ITEMS, IGNORE)
 MAX_PATTERNS = 500
 
 Columns = Mapping[str, str | None] | str | None
@@ -47,59 +46,47 @@ class ColumnMap:
 
     def recognise(self, text: str) -> str | None:
         """What the text would name if it were a heading."""
-        if not text:
-            return None
-        if role := role_of(text):
-            return role[0]
-        return key(text) if key(text) in self._keys else meaning_of(text, self.traits).measure
+        mapped = key(text) if key(text) in self._keys else None
+        return role_of(text) or mapped or meaning_of(text, self.traits).measure
 
-    def apply(self, columns: Sequence[Column]) -> None:
+    def apply(self, columns: Sequence[Column], *, roles: bool = True) -> None:
         """Patterns apply first, so that a key for one heading overrides them."""
         for name in sorted(self.targets, key=lambda name: "*" not in name):
-            pattern = re.sub(r"([\[?])", r"[\1]", name)
+            pattern, target = re.sub(r"([\[?])", r"[\1]", name), self.targets[name]
             matching = (
                 [c for c in columns if name == c.name or (name and name in c.parts)]
                 or [c for c in columns if any(fnmatchcase(p, pattern) for p in c.parts if p)]
                 or [c for c in columns if key(name) and key(name) in map(key, c.parts)]
             )
-            for column in matching:
+            for column in matching if roles or target.get("role") not in ROLES else ():
                 self.unused.pop(name, None)
                 if not (column.skip and "*" in name):  # a pattern never lets invalid rows back in
-                    vars(column).update(self.targets[name])
+                    vars(column).update(target)
 
     def _target(self, heading: str, value: str) -> dict[str, Any]:
         """The fields that a value such as `openness reversed 1-7 of anna.mp4` gives a column."""
-        settled: dict[str, Any] = dict.fromkeys(("role", "measure", "note"))
-        settled |= {"mapped": True, "skip": frozenset()}
+        settled = {"mapped": True, "role": None, "measure": None, "skip": frozenset[str]()}
         if found := re.fullmatch(r"(?is)(rater )?skip (.*)", value):
-            return settled | {"role": "rater" if found[1] else "skip", "skip": _cells(found[2])}
+            return settled | {"role": "rater" if found[1] else IGNORE, "skip": _cells(found[2])}
         names = {key(name): name for name in (*COLUMN_TARGETS, *self.traits)}
-        what, video = value, ""
-        if key(value) not in names:
-            what, _, video = f" {value}".partition(" of ")
+        what, _, video = (value, "", "") if key(value) in names else f" {value}".partition(" of ")
         target: dict[str, Any] = {"video": video.strip()} if video else {}
         if key(what) not in names and (found := re.search(r" (-?[\d.]+(-|\.\.)-?[\d.]+)$", what)):
             what, target["scale"] = what[: found.start()], parse_scale(found[1])
-        name = names.get(key(what).removesuffix("reversed"))
-        reverse = key(what).endswith("reversed")
         if target and not key(what):
             return target
-        if name in (*MAPPED_ROLES, IGNORE) and not reverse:
-            return settled | target | {"role": name}
-        if name is None or name in (*MAPPED_ROLES, IGNORE):
+        if names.get(key(what)) in (*ROLES, IGNORE):
+            return settled | target | {"role": names[key(what)]}
+        name = names.get(key(what).removesuffix("reversed"))
+        if name is None or name in (*ROLES, IGNORE):
             choices = ", ".join(each for each in names.values() if each not in ITEMS)
             raise invalid_columns(
                 f"maps {quote(heading)} to {quote(value)}, which is none of {choices}, "
                 "tipi_1 to tipi_10 or bfi10_1 to bfi10_10. Declare other traits in `traits`"
             )
-        if name == STABILITY:
-            name, reverse = "neuroticism", not reverse
-        return settled | target | {"measure": name, "reversed": reverse}
-
-    def require_used(self, columns: Sequence[Column]) -> None:
-        if self.unused:
-            headings = listed((column.name for column in columns), 40)
-            raise invalid_columns(f"names {listed(self.unused)}, but the headings are {headings}")
+        reverse = key(what).endswith("reversed") != (name == STABILITY)
+        measure = "neuroticism" if name == STABILITY else name
+        return settled | target | {"measure": measure, "reversed": reverse}
 
 
 def _cells(text: str) -> frozenset[str]:
@@ -107,7 +94,5 @@ def _cells(text: str) -> frozenset[str]:
 
 
 def invalid_columns(cause: str) -> LabelError:
-    example = '{"Q1_1": "openness"}'
-    return LabelError(
-        "invalid_columns", f"`columns` {cause}. Map the table's headings to ours, as in {example}."
-    )
+    advice = 'Map the table\'s headings to ours, as in {"Q1_1": "openness"}.'
+    return LabelError("invalid_columns", f"`columns` {cause}. {advice}")

@@ -57,21 +57,23 @@ class VideoNames:
                 return found
         return []
 
-    def within(self, heading: str) -> tuple[str | None, str]:
-        """The name of a video or of another file in a heading, and the rest of the heading."""
+    def within(self, heading: str, *, whole: bool = False) -> tuple[str | None, str]:
+        """The name of a video or of another file in a heading, and the rest of the heading.
+
+        With `whole`, a name counts only with its extension.
+        """
         heading = unicodedata.normalize("NFC", heading[:1000])
-        for found in self._pattern.finditer(heading):
-            # `anna` inside `session1_anna.mp4` or `anna_2.mp4` is part of another file's name.
-            files = (each.span() for each in FILE_NAME.finditer(heading))
-            if not any(
-                a < found.end() and found.start() < b and (a < found.start() or found.end() < b)
-                for a, b in files
-            ):
-                name = self._spellings.get(_spelling(found[0]), found[0])
-                return name, f"{heading[: found.start()]} {heading[found.end() :]}"
-        if file := FILE_NAME.search(heading):
-            return file[0], heading.replace(file[0], " ")
-        return None, heading
+        file = FILE_NAME.search(heading)
+        # `anna` inside `session1_anna.mp4` is part of another file's name.
+        known = (
+            each
+            for each in (self._pattern.finditer(heading) if file or not whole else ())
+            if not file or (each.start() <= file.start() and file.end() <= each.end())
+        )
+        if not (found := next(known, file)):
+            return None, heading
+        name = self._spellings.get(_spelling(found[0]), found[0])
+        return name, f"{heading[: found.start()]} {heading[found.end() :]}"
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -64,10 +64,10 @@ class LabelProblem:
 
 
 def ask(
-    code: ProblemCode, column: str | None, question: str, *answers: Answer, row: int | None = None
+    code: ProblemCode, column: str | None, text: str, *answers: Answer, row: int | None = None
 ) -> LabelProblem:
-    message = " ".join([question, *map(str, answers)])
-    return LabelProblem(row, column, message, code, question if answers else None, answers)
+    message = " ".join([text, *map(str, answers)])
+    return LabelProblem(row, column or None, message, code, text if answers else None, answers)
 
 
 class LabelError(InputError):
@@ -107,7 +107,7 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
-def listed(texts: Iterable[str], most: int = 10) -> str:
-    quoted = list(map(quote, texts))
+def listed(items: Iterable[str | int], most: int = 10) -> str:
+    quoted = [quote(item) if isinstance(item, str) else str(item) for item in items]
     more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more

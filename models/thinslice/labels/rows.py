@@ -1,26 +1,22 @@
-"""A table of any layout as single responses: one rater's, to one question, about one video."""
+"""A table's rows as ratings and comparisons, with what they say about each video."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
+from statistics import fmean
 
-from thinslice.core.ratings import Comparison
+from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.subjects import subject_id
+from thinslice.labels.columns import TEXTS, TableColumns
 from thinslice.labels.grid import Column
-from thinslice.labels.headings import key
-from thinslice.labels.instruments import ITEMS
+from thinslice.labels.headings import key, role_of
+from thinslice.labels.instruments import ITEMS, trait_of
 from thinslice.labels.mapping import EACH_ROW
 from thinslice.labels.names import folder_of
-from thinslice.labels.problems import (
-    MAX_PROBLEMS,
-    Answer,
-    LabelError,
-    ProblemCode,
-    ask,
-    listed,
-    quote,
-)
-from thinslice.labels.roles import TEXTS, Reading
+from thinslice.labels.problems import MAX_PROBLEMS, Answer, LabelProblem, ProblemCode, ask, quote
+from thinslice.labels.scoring import Scoring
+from thinslice.labels.values import OutsideScale
 
 TOO_LONG = (
     "This row has more cells than the header. Put quotation marks around any cell "
@@ -28,143 +24,131 @@ TOO_LONG = (
 )
 
 
-class Response(NamedTuple):
-    row: int
-    column: Column
-    question: Column  # the same column, or a long table's trait name
-    video: str | None  # None in a row that is already refused
-    rater: str
-    cell: str
-
-
 @dataclass
-class Rows:
-    """What a table's rows say. With `strict` off, a row with no video is a stray, not a problem."""
+class VideoRows:
+    """What the rows about one video have."""
 
-    reading: Reading
-    strict: bool
-    responses: list[Response] = field(default_factory=list)
-    comparisons: list[Comparison] = field(default_factory=list)
-    texts: dict[str, dict[str, str]] = field(default_factory=dict)  # by video, then role
-    indices: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # by video
-    strays: dict[str, None] = field(default_factory=dict)
-    skipped: list[int] = field(default_factory=list)
-    skipped_videos: set[str] = field(default_factory=set)
-    _first_rows: dict[tuple[object, ...], int] = field(default_factory=dict)
-    _found: dict[str, list[str]] = field(default_factory=dict)
-    _folders: dict[str, str] = field(default_factory=dict)
+    indices: list[int] = field(default_factory=list)
+    traits: set[str] = field(default_factory=set)  # those that have a cell, even an empty one
+    texts: dict[str, str] = field(default_factory=dict)  # by role
 
-    def gather(self) -> None:
-        reading = self.reading
-        marks = [column for column in reading.grid.columns if column.skip]
-        groups: dict[Column | str, list[Column]] = defaultdict(list)
-        for column in reading.rated:
-            if source := column.video or column.video_column:
-                groups[source].append(column)
-        if "video" in reading.roles:
-            groups.setdefault(reading.roles["video"], [])
-        for index, number in enumerate(reading.grid.rows):
-            if len(reading.problems) >= MAX_PROBLEMS:
-                raise LabelError.listing(reading.problems)
-            if any(column[index] in column.skip for column in marks):
-                self.skipped.append(number)
-                names = (each if isinstance(each, str) else each[index] for each in groups)
-                self.skipped_videos.update(*map(reading.names.find, names))
-            elif "winner" in reading.roles:
-                self._compare(index)
-            else:
-                for source, columns in groups.items():
-                    self._rate(index, source, columns)
 
-    def _rate(self, index: int, source: Column | str, columns: list[Column]) -> None:
+class RowReader:
+    """With `strict` off, a row with no video is a stray, and not a problem."""
+
+    def __init__(self, reading: TableColumns, scoring: Scoring, *, strict: bool) -> None:
+        self.reading, self.scoring, self.strict = reading, scoring, strict
+        self.videos: dict[str, VideoRows] = defaultdict(VideoRows)
+        self.comparisons: list[Comparison] = []
+        self.strays: dict[str, None] = {}
+        self.problems: list[LabelProblem] = []
+        self._labels: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+        self._first_rows: dict[tuple[str, str, str | None], int] = {}
+        self._outside: set[str] = set()  # cells
+        self._folders: dict[str, str] = {}
+        self._find, self._folder_of = cache(reading.names.find), cache(folder_of)
+
+    @property
+    def ratings(self) -> list[Rating]:
+        """One for each video, trait and rater. A questionnaire's items are averaged into it."""
+        return [Rating(v, trait, fmean(each), r) for (v, trait, r), each in self._labels.items()]
+
+    def read(self) -> None:
+        reading, rated = self.reading, self.reading.rated
+        columns_of = defaultdict(list)
+        for column in rated:
+            for index in column.cells:
+                columns_of[index].append(column)
+        for index in reading.grid.rows:
+            if len(self.problems) >= MAX_PROBLEMS:
+                break
+            if index in reading.grid.too_long:
+                self._report("invalid_value", index, None, TOO_LONG)
+            groups: dict[Column | str, list[Column]] = {c: [] for c in reading.roles["video"]}
+            for column in columns_of[index]:
+                groups.setdefault(column.video or "", []).append(column)
+            for source, columns in groups.items():
+                name = source if isinstance(source, str) else source[index]
+                # A tool's log has rows for instructions and the like, which name no video.
+                is_named = name and (columns or not rated or self._find(name))
+                if reading.compares:
+                    self._compare(index, columns)
+                elif is_named or any(column[index] for column in columns):
+                    self._rate(index, name, columns)
+        for place, each in enumerate(self.problems):
+            if each.code == "outside_scale":  # the answers to the first serve for all
+                answers = self.scoring.remedies(self._outside)
+                self.problems[place] = ask(
+                    each.code, each.column, each.message, *answers, row=each.row
+                )
+                break
+
+    def _rate(self, index: int, name: str, columns: list[Column]) -> None:
         reading, number = self.reading, self.reading.grid.rows[index]
-        name = source if isinstance(source, str) else source[index]
-        question = reading.trait_names.get(reading.text("trait", index))
-        unread = "trait" in reading.roles and not (question and question.measure)
-        cells = [c for c in columns if c.cells[index] is not None and (c.measure or not unread)]
-        if "trait" in reading.roles and name and not question and any(c[index] for c in columns):
-            self._report("which_trait", index, "trait", "This row has a rating but no trait.")
-        # A tool's log has rows for instructions and the like, which need not name a video.
-        needed = any(c[index] for c in cells) or (name and (cells or not columns))
-        if not (needed or (name and reading.names.find(name))):
-            return None
-        video = self._video(index, name, "video")
-        if video is None and not self.strict:
-            return None
-        if video is not None:
-            self._add_texts(index, video)
-        if number in reading.grid.too_long:
-            return self._report("invalid_value", index, None, TOO_LONG)
-        rater = reading.text("rater", index)
+        if (video := self._video(index, name, reading.only("video"))) is None:
+            return
+        self._add_texts(index, video)
+        self.videos[video].traits.update(trait_of(column.measure or "") for column in columns)
+        rater, earlier = self._cell("rater", index), None
         # Where a row rates several videos on several traits, it is one rater's response.
-        if reading.mapping.each_row or not (rater or question or "video" in reading.roles):
-            rater = f"row {number}"
-        earlier = None
-        for column in cells:
-            asked = column if column.measure or not question else question
-            who = " ".join(filter(None, (rater, column.rater or asked.rater)))
-            self.responses.append(Response(number, column, asked, video, who, column[index]))
-            if video is not None and column[index]:
-                place = video, who.casefold(), asked.measure
-                earlier = earlier or self._first_rows.get(place)
-                self._first_rows.setdefault(place, number)
+        if reading.mapping.each_row or not (rater or reading.unstacked or reading.only("video")):
+            rater = f"row {number if reading.grid.header_rows else index + 1}"
+        for column in (c for c in columns if c[index] and index not in reading.grid.too_long):
+            who = " ".join(filter(None, (rater, column.rater)))
+            first = self._first_rows.setdefault((video, who.casefold(), column.measure), index)
+            earlier = earlier if first == index else reading.grid.rows[first]
+            try:
+                if not math.isnan(label := self.scoring.label(column, index)):
+                    self._labels[video, trait_of(column.measure or ""), who].append(label)
+            except OutsideScale as error:
+                self._outside.add(column[index])
+                message = f"{error} Correct it, or give `scale`."
+                self._report("outside_scale", index, column, message)
+            except ValueError as error:
+                self._report("invalid_value", index, column, str(error))
         if earlier:
-            message = f"{quote(video or '')} is a duplicate of row {earlier}. "
-            if rater:
-                message += f"Both are by {quote(rater)}. Keep one."
-                return self._report("duplicate", index, "video", message)
-            message += "Keep one row for each video, or name the raters in a column called rater."
-            answer = Answer("Each row is another rater's", {EACH_ROW: "rater"})
-            self._report("duplicate", index, "video", message, answer)
-        return None
+            advice = f"Both are by {quote(rater)}" if rater else "No column names the raters"
+            message = f"{quote(video)} is a duplicate of row {earlier}. {advice}. Keep one."
+            answers = [] if rater else [Answer("Each row is another rater's", {EACH_ROW: "rater"})]
+            self._report("duplicate", index, reading.only("video"), message, *answers)
 
-    def _compare(self, index: int) -> None:
-        reading = self.reading
-        left, right = (self._video(index, reading.text(r, index), r) for r in ("left", "right"))
-        trait = reading.trait_names.get(reading.text("trait", index))
-        if reading.grid.rows[index] in reading.grid.too_long:
-            return self._report("invalid_value", index, None, TOO_LONG)
-        if trait is None or trait.measure in ITEMS:
-            return self._report("which_trait", index, "trait", "This row names no trait.")
-        if left is None or right is None or not trait.measure:
-            return None
-        if left == right:
-            return self._report(
-                "invalid_value", index, "right", "This compares a video with itself."
-            )
-        cell = reading.text("winner", index)
-        sides = {"left": [left], "right": [right], "tie": [], "": []}
-        found = [video for video in reading.names.find(cell) if video in (left, right)]
-        if len(found) != 1 and cell.lower() not in sides:
-            message = f"{quote(cell)} is neither of the row's videos. Leave it empty for a tie."
-            return self._report("invalid_value", index, "winner", message)
-        winner = next(iter(found or sides[cell.lower()]), None)
-        if winner and trait.reversed:
-            winner = right if winner == left else left
-        rater = reading.text("rater", index)
-        self.comparisons.append(Comparison(left, right, trait.measure, winner, rater))
-        for video in (left, right):
-            self.texts.setdefault(video, {})
-        return None
+    def _compare(self, index: int, columns: list[Column]) -> None:
+        sides = (self.reading.roles[role][0] for role in ("left", "right"))
+        left, right = (self._video(index, side[index], side) for side in sides)
+        for column in columns:
+            if left is None or right is None:
+                return
+            cell, trait = column[index], column.measure or ""
+            named = [video for video in self._find(cell) if video in (left, right)]
+            # Under a trait's own heading, an empty cell may as well be a pair that nobody judged.
+            is_winner = column in self.reading.unstacked or role_of(*column.parts) == "winner"
+            choices = {"left": left, "right": right, "tie": None}
+            if is_winner:
+                choices[""] = None
+            if left == right or trait in ITEMS:
+                message = "A comparison needs two different videos and a trait."
+                self._report("invalid_value", index, column, message)
+            elif len(named) != 1 and cell.lower() not in choices:
+                message = f"{quote(cell)} is neither of the row's videos. For a tie, write `tie`."
+                self._report("invalid_value", index, column, message)
+            else:
+                winner = named[0] if named else choices[cell.lower()]
+                if winner and column.reversed:
+                    winner = right if winner == left else left
+                rater = self._cell("rater", index)
+                self.comparisons.append(Comparison(left, right, trait, winner, rater))
+            for video in (left, right):
+                self.videos.setdefault(video, VideoRows())
 
-    def _video(self, index: int, name: str, role: str) -> str | None:
-        """The one video that a name means. Anything else is reported once for each row."""
-        if name not in self._found:
-            self._found[name] = self.reading.names.find(name) if name else []
-            if len(self._found[name]) == 1 and (folder := folder_of(name)):
-                (video,) = self._found[name]
-                if (first := self._folders.setdefault(video, folder)) != folder:
-                    message = (
-                        f"Rows name {quote(video)} in two folders, {listed([first, folder])}, "
-                        "which may be two videos. Give each video its own name."
-                    )
-                    self._report("unknown_video", index, role, message)
-        found = self._found[name]
-        if len(found) == 1:
+    def _video(self, index: int, name: str, column: Column | None) -> str | None:
+        """The one video that a name means. Anything else is reported."""
+        found, folder = self._find(name) if name else [], self._folder_of(name)
+        if len(found) == 1 and (not folder or self._folders.setdefault(found[0], folder) == folder):
             return found[0]
-        if found:
-            choices = " or ".join(map(quote, found[:5]))
-            message = f"{quote(name)} could be {choices}. Give its whole name."
+        if len(found) == 1:
+            message = f"Rows name {quote(found[0])} in two folders. Give each video its own name."
+        elif found:
+            message = f"{quote(name)} could be {' or '.join(map(quote, found[:5]))}. Say which."
         elif not self.strict:
             self.strays[name or f"(row {self.reading.grid.rows[index]})"] = None
             return None
@@ -172,32 +156,31 @@ class Rows:
             message = f"There is no video named {quote(name)}. Send it, or remove its ratings."
         else:
             message = "This row has labels but names no video."
-        self._report("unknown_video", index, role, message)
+        self._report("unknown_video", index, column, message)
         return None
 
     def _add_texts(self, index: int, video: str) -> None:
-        texts = self.texts.setdefault(video, {})
-        self.indices[video].append(index)
+        self.videos[video].indices.append(index)
+        texts = self.videos[video].texts
         for role in TEXTS:
-            column = self.reading.roles.get(role)
-            if not column or column.cells[index] is None:
+            if not (column := self.reading.only(role)) or index not in column.cells:
                 continue
             old, new = texts.get(role), column[index]
             try:
                 new = subject_id(new) if new and role == "subject" else new
             except ValueError as error:
-                self._report("invalid_value", index, role, f"This subject can't be used: {error}")
+                self._report("invalid_value", index, column, f"This subject can't be used: {error}")
             if old and new and old != new and not (role == "split" and key(old) == key(new)):
                 message = f"An earlier row gives {quote(video)} the {role} {quote(old)}. Give one."
-                answers = [Answer("The column names the rater", {column.name: "rater"})]
-                answers = answers if role == "subject" and "rater" not in self.reading.roles else []
-                answers.append(Answer(f"It is not the {role}", {column.name: "ignore"}))
-                self._report("duplicate", index, role, message, *answers)
+                answer = Answer(f"It is not the {role}", {column.name: "ignore"})
+                self._report("duplicate", index, column, message, answer)
             texts[role] = old or new
 
+    def _cell(self, role: str, index: int) -> str:
+        return column[index] if (column := self.reading.only(role)) else ""
+
     def _report(
-        self, code: ProblemCode, index: int, role: str | None, message: str, *answers: Answer
+        self, code: ProblemCode, index: int, column: Column | None, text: str, *answers: Answer
     ) -> None:
-        column, row = self.reading.roles.get(role or ""), self.reading.grid.rows[index]
-        name = (column and column.name) or None
-        self.reading.problems.append(ask(code, name, message, *answers, row=row))
+        row = self.reading.grid.rows[index]
+        self.problems.append(ask(code, column.name if column else None, text, *answers, row=row))

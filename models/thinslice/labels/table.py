@@ -2,27 +2,25 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
 from thinslice.core.agreement import Agreement, measure_agreement
 from thinslice.core.ratings import Comparison, Rating
 from thinslice.core.traits import TRAITS
-from thinslice.labels import measures, roles
-from thinslice.labels import videos as video_columns
+from thinslice.labels.columns import TableColumns
 from thinslice.labels.files import read_grid
 from thinslice.labels.grid import IGNORE, Column
-from thinslice.labels.headings import Meaning, key, meaning_of_all
+from thinslice.labels.headings import key
 from thinslice.labels.instruments import trait_of
 from thinslice.labels.layout import ColumnUse, TableLayout
-from thinslice.labels.mapping import ColumnMap, Columns
-from thinslice.labels.problems import Answer, LabelError, ask, listed, quote, unreadable
-from thinslice.labels.roles import Reading
-from thinslice.labels.rows import Rows
+from thinslice.labels.mapping import ColumnMap, Columns, invalid_columns
+from thinslice.labels.problems import Answer, LabelError, LabelProblem, ask, listed, quote
+from thinslice.labels.questions import open_questions
+from thinslice.labels.rows import RowReader
 from thinslice.labels.scoring import Scoring
-from thinslice.labels.tools import apply_tools
 from thinslice.labels.values import parse_scale
 
 MAX_TABLE_BYTES = 16 * 2**20
@@ -91,39 +89,51 @@ def read_labels(
         parse_scale(text) if text and text.strip() else None for text in (scale, remembered_scale)
     )
     mapping = ColumnMap(columns, traits)
-    reading = Reading(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
-    found, layout = Rows(reading, strict), TableLayout(rows=len(reading.grid.rows))
+    reading = TableColumns(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
+    layout = TableLayout(header_rows=reading.grid.header_rows, rows=len(reading.grid.rows))
     try:
-        _work_out_columns(reading, None if videos is None else [*videos, *stored], shared_columns)
-        found.gather()
-        scoring = Scoring(reading, found.responses, given, remembered)
-        ratings = scoring.ratings()
-        used, layout.scale_from = scoring.used()
-        layout.scale = used.text if used else None
+        reading.settle(None if videos is None else [*videos, *stored])
+        if mapping.unused and not shared_columns:
+            headings = listed((column.name for column in reading.grid.columns), 40)
+            raise invalid_columns(
+                f"names {listed(mapping.unused)}, but the headings are {headings}"
+            )
+        scoring = Scoring(reading, given, remembered)
+        problems = [*open_questions(reading), *scoring.questions()]
+        codes = {problem.code for problem in problems}
+        if "which_video" in codes:
+            raise LabelError.listing(problems)
+        rows = RowReader(reading, scoring, strict=strict)
+        rows.read()
+        # What looks like a duplicate may be none, once it is known who is who and which rows count.
+        is_early = bool(codes & {"which_person", "which_rows"})
+        problems += [each for each in rows.problems if each.code != "duplicate" or not is_early]
+        problems += _check_videos(rows, videos or (), require_rows=strict and require_rows)
+        ratings, (used, layout.scale_from) = rows.ratings, scoring.used()
+        layout.scale, layout.videos = used.text if used else None, len(rows.videos)
         layout.likert, layout.instrument = list(scoring.ladder or ()), scoring.instrument
-        layout.raters = len({r.rater for r in ratings} | {c.rater for c in found.comparisons})
-        unlisted = _check_videos(found, videos or (), strict and require_rows)
-        if reading.problems:
-            raise LabelError.listing(sorted(reading.problems, key=lambda p: p.row or math.inf))
+        layout.raters = len({r.rater for r in ratings} | {c.rater for c in rows.comparisons})
+        if problems:
+            raise LabelError.listing(sorted(problems, key=lambda each: each.row or math.inf))
     except LabelError as error:
         layout.problems, layout.proposal = list(error.problems), _proposal(error)
         error.layout = layout
         raise
     finally:
-        _describe(layout, found)
+        layout.columns = list(map(_use, reading.grid.columns))
+        layout.trait_names, layout.notes = list(map(_use, reading.unstacked)), _notes(reading)
     names = (*TRAITS, *mapping.traits)
-    rows = _average(found, ratings, names)
-    labelled = {each.trait for each in found.comparisons}.union(*(r.given for r in rows.values()))
+    labelled = {c.trait for c in rows.comparisons}.union(*(v.traits for v in rows.videos.values()))
     return LabelTable(
-        rows,
+        _average(rows, ratings, names),
         traits=tuple(name for name in names if name in labelled),
-        has_subjects="subject" in reading.roles,
+        has_subjects=bool(reading.roles["subject"]),
         layout=layout,
         agreement=measure_agreement(ratings),
-        rows_without_video=tuple(found.strays),
-        videos_without_row=unlisted,
+        rows_without_video=tuple(rows.strays),
+        videos_without_row=tuple(video for video in videos or () if video not in rows.videos),
         ratings=tuple(ratings),
-        comparisons=tuple(found.comparisons),
+        comparisons=tuple(rows.comparisons),
         unused_columns=frozenset(mapping.unused),
     )
 
@@ -138,131 +148,64 @@ def preview_labels(
         return error.layout or TableLayout(problems=list(error.problems))
 
 
-def _work_out_columns(reading: Reading, videos: Sequence[str] | None, shared_columns: bool) -> None:
-    """The tool's word comes first, then the user's, then the headings'. The rest is asked."""
-    grid, mapping = reading.grid, reading.mapping
-    apply_tools(grid)
-    grid.name_columns()
-    if not grid.rows:
-        raise unreadable("it has a header but no rows.")
-    mapping.apply(grid.columns)
-    roles.assign_roles(reading)
-    measures.find_trait_column(reading)
-    if not shared_columns:
-        mapping.require_used(grid.columns)
-    is_long, compares = "trait" in reading.roles, "winner" in reading.roles
-    if compares and not is_long:
-        raise unreadable("it compares videos, but has no column called trait to say on what.")
-
-    sources = video_columns.find_videos(reading, videos)
-    headings = video_columns.take_videos_from_headings(reading, files_only=bool(sources))
-    meanings = {c: meaning_of_all(headings.get(c, c.parts), mapping.traits) for c in grid.columns}
-    video_columns.bind_to_columns(reading, sources)
-    named = {c: meaning_of_all(c.parts, mapping.traits) for c in reading.trait_names.values()}
-    for name, meaning in named.items():
-        name.rater = meaning.rater
-    if is_long:
-        measures.settle(reading, named)
-        if not compares:
-            measures.find_score_columns(reading, meanings)
-        # Beside a trait's name, `n` is a count, and a heading that names a trait is in doubt.
-        meanings = {
-            column: Meaning() if each.short or not each.measure else replace(each, doubt="words")
-            for column, each in meanings.items()
-        }
-    measures.settle(reading, meanings)
-    measures.settle_repeats(reading, meanings)
-
-    rated = reading.rated
-    if not reading.problems and not any(c.measure for c in (*rated, *named)):
-        unread = [c for c in named if c.free] or measures.holding_ratings(reading.free)
-        if unread:
-            measures.ask_which_trait(reading, unread, groups := video_columns.groups_of(unread))
-            rated = list(groups)
-    unplaced = [c for c in rated if not (c.video or c.video_column)]
-    if unplaced or not (sources or rated or compares):
-        video_columns.ask_which_video(reading, unplaced, sources)
-    roles.ask_about_people(reading)
-    roles.ask_about_rows(reading)
-    if unplaced or not (sources or reading.rated or compares):
-        raise LabelError.listing(reading.problems)
-
-
-def _check_videos(found: Rows, videos: Sequence[str], require_rows: bool) -> tuple[str, ...]:
-    """The videos that have no row. One whose rows were all left out is not a problem."""
-    problems, column = found.reading.problems, found.reading.roles.get("video")
-    counts = Counter(videos)
-    for video, count in counts.items():
+def _check_videos(
+    rows: RowReader, videos: Sequence[str], require_rows: bool
+) -> Iterator[LabelProblem]:
+    column = rows.reading.only("video")
+    for video, count in Counter(videos).items():
         if count > 1:
-            message = f"{count} videos are named {quote(video)}. Give each its own name."
-            problems.append(ask("duplicate", None, message))
-        if require_rows and video not in found.texts and video not in found.skipped_videos:
+            yield ask("duplicate", None, f"{count} videos are named {quote(video)}. Rename them.")
+        if require_rows and video not in rows.videos:
             message = f"The video {quote(video)} has no row. Add one, even if it has no labels."
-            problems.append(ask("no_row", (column and column.name) or None, message))
-    return tuple(video for video in counts if video not in found.texts)
+            yield ask("no_row", column.name if column else None, message)
 
 
-def _average(found: Rows, ratings: list[Rating], traits: Sequence[str]) -> dict[str, LabelRow]:
-    given: dict[str | None, set[str]] = defaultdict(set)
-    for response in found.responses:
-        given[response.video].add(trait_of(response.question.measure or ""))
+def _average(rows: RowReader, ratings: list[Rating], traits: Sequence[str]) -> dict[str, LabelRow]:
     labels, raters = defaultdict(list), defaultdict(set)
     for rating in ratings:
         labels[rating.clip, rating.trait].append(rating.value)
         raters[rating.clip].add(rating.rater)
-    columns = found.reading.grid.columns if "video" in found.reading.roles else []
-    unread = [c for c in columns if c.name and c.free]
-    rows = {}
-    for video, texts in found.texts.items():
+    unread = [column for column in rows.reading.free if column.name and rows.reading.only("video")]
+    averaged = {}
+    for video, said in rows.videos.items():
         values = [labels.get((video, trait), []) for trait in traits]
-        cells = {c.name: {c[index] for index in found.indices[video]} - {""} for c in unread}
-        rows[video] = LabelRow(
+        cells = {c.name: {c[index] for index in said.indices} - {""} for c in unread}
+        averaged[video] = LabelRow(
             tuple(fmean(each) if each else math.nan for each in values),
-            **{role: text or None for role, text in texts.items()},
-            given=frozenset(given[video] | texts.keys()),
+            **{role: text or None for role, text in said.texts.items()},
+            given=frozenset(said.traits | said.texts.keys()),
             raters=len(raters[video]),
             ratings=tuple(map(len, values)),
             other={name: each.pop() for name, each in cells.items() if len(each) == 1},
         )
-    return rows
+    return averaged
 
 
 def _proposal(error: LabelError) -> Answer | None:
     likeliest = [problem.answers[0] for problem in error.problems if problem.answers]
-    columns = {heading: value for each in likeliest for heading, value in each.columns.items()}
+    columns = {
+        heading: value for each in likeliest[::-1] for heading, value in each.columns.items()
+    }
     scale = next((each.scale for each in likeliest if each.scale), None)
     return Answer("The likeliest answers", columns, scale) if likeliest else None
 
 
-def _describe(layout: TableLayout, found: Rows) -> None:
-    reading, grid = found.reading, found.reading.grid
-    names = list(reading.trait_names.values())
-    layout.header_rows, layout.videos = grid.header_rows, len(found.texts)
-    layout.columns, layout.trait_names = list(map(_use, grid.columns)), list(map(_use, names))
-    questions, aside = {each.question for each in reading.problems}, defaultdict(list)
-    for column in (*grid.columns, *names):
-        if column.note and column.note not in questions:
-            aside[column.note].append(column.name)
-    layout.notes = [f"{listed(each)} was not read. {note}" for note, each in aside.items()]
+def _notes(reading: TableColumns) -> list[str]:
+    aside = defaultdict(list)
+    for column in reading.every:
+        aside[column.note].append(column.name)
+    notes = [f"{listed(each)} was not read. {note}" for note, each in aside.items() if note]
     # A trait under a name that we don't know looks like any other column of numbers.
-    read = {trait_of(column.measure) for column in (*grid.columns, *names) if column.measure}
-    unread = [name for name in names if name.free]
-    if not read >= {*TRAITS, *reading.mapping.traits}:
-        unread += measures.holding_ratings(reading.free)
-    if unread:
-        layout.notes.append(
-            f"Not read: {listed((column.name for column in unread), 20)}. "
-            "If one of these is a trait, say so in `columns`, or declare it in `traits`."
-        )
-    layout.notes += grid.notes
-    if found.skipped:
-        numbers = list(dict.fromkeys(found.skipped))
-        rows = ", ".join(map(str, numbers[:20])) + ", ..." * (len(numbers) > 20)
-        marks = (c for c in grid.columns if not c.skip.isdisjoint(cell or "" for cell in c.cells))
-        layout.notes.append(
-            f"Left out, because {listed(c.name for c in marks)} marks them as previews, spam, "
-            f"rejected or otherwise invalid: rows {rows}."
-        )
+    lacking = {*TRAITS, *reading.mapping.traits} - {
+        trait_of(c.measure or "") for c in reading.rated
+    }
+    columns = [*reading.unstacked, *(reading.grid.columns if lacking else ())]
+    if unread := [
+        c.name for c in columns if c.name and c.free and (c.has_ratings or reading.compares)
+    ]:
+        advice = "If one of these is a trait, say so in `columns`, or declare it in `traits`."
+        notes.append(f"Not read: {listed(unread, 20)}. {advice}")
+    return [*notes, *reading.grid.notes]
 
 
 def _use(column: Column) -> ColumnUse:
@@ -270,11 +213,11 @@ def _use(column: Column) -> ColumnUse:
     return ColumnUse(
         heading=column.name,
         other_headings=[part for part in column.parts if part and part != column.name],
-        becomes=column.measure or (None if column.role in (IGNORE, "skip") else column.role),
+        becomes=column.measure or (None if column.role == IGNORE else column.role),
         reversed=bool(column.measure and column.reversed),
         scale=column.scale.text if column.measure and column.scale else None,
         rater=column.rater,
-        video=column.video,
+        video=column.video if isinstance(column.video, str) else None,
         note=column.note or skips,
         examples=[cell[:80] for cell in column.values(3)],
     )
