@@ -6960,46 +6960,6 @@ components:
       - heading
       title: ColumnUse
       description: What a column became, or in a long table one of the names in its trait column.
-    Comparison:
-      properties:
-        clips:
-          type: integer
-          title: Clips
-          description: How many the reference has.
-        drifted:
-          type: boolean
-          title: Drifted
-          description: Whether any of the parts below has.
-        scores:
-          additionalProperties:
-            $ref: '#/components/schemas/ScoreShift'
-          type: object
-          title: Scores
-        embedding:
-          anyOf:
-          - $ref: '#/components/schemas/EmbeddingShift'
-          - type: 'null'
-          description: Null if too few embeddings were kept.
-        languages:
-          items:
-            $ref: '#/components/schemas/ShareShift'
-          type: array
-          title: Languages
-          description: Empty if the reference records none.
-        warnings:
-          items:
-            $ref: '#/components/schemas/ShareShift'
-          type: array
-          title: Warnings
-      type: object
-      required:
-      - clips
-      - drifted
-      - scores
-      - embedding
-      - languages
-      - warnings
-      title: Comparison
     Comparisons:
       properties:
         count:
@@ -7594,12 +7554,12 @@ components:
           $ref: '#/components/schemas/Period'
         earlier:
           anyOf:
-          - $ref: '#/components/schemas/Comparison'
+          - $ref: '#/components/schemas/DriftComparison'
           - type: 'null'
           description: With the clips before the recent ones. Null if either are fewer than 20.
         fitted:
           anyOf:
-          - $ref: '#/components/schemas/Comparison'
+          - $ref: '#/components/schemas/DriftComparison'
           - type: 'null'
           description: With the clips of the domain's active version, or else those of the model.
       type: object
@@ -7615,6 +7575,46 @@ components:
       - earlier
       - fitted
       title: Drift
+    DriftComparison:
+      properties:
+        clips:
+          type: integer
+          title: Clips
+          description: How many clips the reference has.
+        drifted:
+          type: boolean
+          title: Drifted
+          description: Whether any of the parts below has drifted.
+        scores:
+          additionalProperties:
+            $ref: '#/components/schemas/ScoreShift'
+          type: object
+          title: Scores
+        embedding:
+          anyOf:
+          - $ref: '#/components/schemas/EmbeddingShift'
+          - type: 'null'
+          description: Null if too few embeddings were kept.
+        languages:
+          items:
+            $ref: '#/components/schemas/ShareShift'
+          type: array
+          title: Languages
+          description: Empty if the reference records none.
+        warnings:
+          items:
+            $ref: '#/components/schemas/ShareShift'
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - clips
+      - drifted
+      - scores
+      - embedding
+      - languages
+      - warnings
+      title: DriftComparison
     EditedDomain:
       properties:
         clips:

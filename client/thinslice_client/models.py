@@ -862,23 +862,6 @@ class Batch(WireModel):
     """Score clips of people who were erased. Without it they get `subject_erased`."""
 
 
-class Comparison(WireModel):
-    clips: int
-    """How many the reference has."""
-
-    drifted: bool
-    """Whether any of the parts below has."""
-
-    scores: dict[str, ScoreShift]
-    embedding: EmbeddingShift | None
-    """Null if too few embeddings were kept."""
-
-    languages: list[ShareShift]
-    """Empty if the reference records none."""
-
-    warnings: list[ShareShift]
-
-
 class Contributions(WireModel):
     """The base model's scores minus its scores without each modality. Null for an unused one."""
 
@@ -907,28 +890,21 @@ class DomainVideo(WireModel):
     """Why it couldn't be used, if it couldn't."""
 
 
-class Drift(WireModel):
-    model: ProfileModel
-    all_clips: bool
-    """False if it covers only clips posted to the domain."""
+class DriftComparison(WireModel):
+    clips: int
+    """How many clips the reference has."""
 
     drifted: bool
-    """By `earlier`, or by `fitted` where that is null."""
+    """Whether any of the parts below has drifted."""
 
-    label_clips: bool
-    """Whether it is worth labelling some recent clips."""
+    scores: dict[str, ScoreShift]
+    embedding: EmbeddingShift | None
+    """Null if too few embeddings were kept."""
 
-    advice: str
-    suggestions: list[ClipToLabel]
-    """The recent clips to start with."""
+    languages: list[ShareShift]
+    """Empty if the reference records none."""
 
-    recent_period: Period
-    earlier_period: Period
-    earlier: Comparison | None
-    """With the clips before the recent ones. Null if either are fewer than 20."""
-
-    fitted: Comparison | None
-    """With the clips of the domain's active version, or else those of the model."""
+    warnings: list[ShareShift]
 
 
 class Holdout(WireModel):
@@ -1178,6 +1154,30 @@ class DomainSummary(WireModel):
     """Send it as `If-Match` to edit only what you have seen."""
 
     created_at: AwareDatetime
+
+
+class Drift(WireModel):
+    model: ProfileModel
+    all_clips: bool
+    """False if it covers only clips posted to the domain."""
+
+    drifted: bool
+    """By `earlier`, or by `fitted` where that is null."""
+
+    label_clips: bool
+    """Whether it is worth labelling some recent clips."""
+
+    advice: str
+    suggestions: list[ClipToLabel]
+    """The recent clips to start with."""
+
+    recent_period: Period
+    earlier_period: Period
+    earlier: DriftComparison | None
+    """With the clips before the recent ones. Null if either are fewer than 20."""
+
+    fitted: DriftComparison | None
+    """With the clips of the domain's active version, or else those of the model."""
 
 
 class LookupResult(WireModel):

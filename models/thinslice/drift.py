@@ -79,7 +79,8 @@ class Summary:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[float] | Floats]) -> Self:
-        return cls(len(rows), np.mean(rows, axis=0), np.cov(np.transpose(rows)))
+        points = np.array(rows)
+        return cls(len(points), points.mean(0), np.cov(points.T))
 
     def pooled(self, other: "Summary") -> tuple[Floats, int, float]:
         """The two sets' common covariance, its degrees of freedom, and their effective size."""
@@ -209,17 +210,19 @@ def telling_clips(clips: Sequence[Observation], reference: Sample, count: int = 
     recent = Sample.of(clips)
     found = compare(recent, reference)
     rows = {n: clip.embedding for n, clip in enumerate(clips) if clip.embedding is not None}
-    summaries = recent.embeddings, reference.embeddings
-    if not (summaries[0] and summaries[1]):
+    if recent.embeddings and reference.embeddings:
+        direction, _ = _discriminant(recent.embeddings, reference.embeddings)
+    else:
         rows = dict(enumerate(clip.scores for clip in clips))
-        summaries = recent.scores, reference.scores
+        direction, _ = _discriminant(recent.scores, reference.scores)
     positions, points = np.array(list(rows)), np.array(list(rows.values()))
     risen = {
         s.name for s in found.languages + found.warnings if s.drifted and s.recent > s.reference
     }
     marked = [not risen.isdisjoint([clips[n].language or "none", *clips[n].warnings]) for n in rows]
-    leaning = points @ _discriminant(*summaries)[0]
-    unlike = np.lexsort((leaning, marked))[-max(count, round(TELLING_SHARE * len(rows))) :]
+    unlike = np.lexsort((points @ direction, marked))[
+        -max(count, round(TELLING_SHARE * len(rows))) :
+    ]
     return positions[unlike[_medoids(points[unlike], count)]].tolist()
 
 
@@ -227,7 +230,8 @@ def _medoids(points: Floats, count: int) -> list[int]:
     """Greedy k-medoids: each step adds the point that most shortens the others' distances."""
     squares = (points**2).sum(1)
     distances = np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
-    nearest, chosen = np.full(len(points), np.inf), []
+    nearest = np.full(len(points), np.inf)
+    chosen: list[int] = []
     for _ in range(min(count, len(points))):
         costs = np.minimum(nearest, distances).sum(1)
         costs[chosen] = np.inf

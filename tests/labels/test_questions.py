@@ -60,7 +60,16 @@ def test_subjects_follow_the_one_rule_for_ids():
 
 
 @pytest.mark.parametrize(
-    "headings", ["extraversion,n", "E,N", "O,n", "A,B,C", "extraversion,ext_id,con", "O,C,E,A,n"]
+    "headings",
+    [
+        "extraversion,n",
+        "E,N",
+        "O,n",
+        "A,B,C",
+        "extraversion,ext_id,con",
+        "O,C,E,A,n",
+        "openness,C,A",
+    ],
 )
 def test_a_letter_that_may_be_something_else_is_asked_about(headings):
     cells = ",3" * len(headings.split(","))

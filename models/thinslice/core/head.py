@@ -89,13 +89,14 @@ class Head(Stored):
         """The head for requests that name no domain. It has weights only for own traits."""
         if bundle.manifest.head:
             return cls.from_json(bundle.manifest.head)
+        labels = bundle.manifest.calibration.label_quantiles
         return cls(
             model_id=bundle.id,
             weights=None,
             interval_scale=np.ones(len(TRAITS)),
             quantiles=bundle.quantiles,
             shared_error=bundle.shared_error,
-            label_quantiles=bundle.manifest.calibration.label_quantiles,
+            label_quantiles=None if labels is None else np.array(labels),
         ).with_labels(bundle)
 
     def with_labels(self, bundle: Bundle) -> "Head":

@@ -275,9 +275,11 @@ def _trusted_abbreviations(meanings: dict[Column, Meaning], columns: list[Column
     for is_lower in (False, True):
         group = [column for column in short if column.name.islower() == is_lower]
         traits, names = {meanings[c].measure for c in group}, {c.name.lower() for c in group}
-        is_many = len(traits) >= max(2, len(named)) and "n" not in names
+        # Beside whole names, the short ones must be the majority, and complete the five.
+        completes = len(traits) > len(TRAITS) / 2 and traits | named >= set(TRAITS)
+        is_many = not named and len(traits) > 1 and "n" not in names
         is_o = names == {"o"} and len(named) < 2
         is_alone = len(group) == 1 and not named and re.fullmatch("[A-Z_]{2,}", group[0].name)
-        if not has_b and (len(traits) == len(TRAITS) or is_many or is_alone or is_o):
+        if not has_b and (completes or is_many or is_alone or is_o):
             return group
     return []

@@ -54,6 +54,7 @@ SHORT_NAMES = {
     **{"es": (N, True), "stab": (N, True), "stability": (N, True)},
 }
 SPELLINGS = {**{trait: (trait, False) for trait in TRAITS}, "emotionalstability": (N, True)}
+SPELLINGS["emotionality"] = (N, False)
 # Words for each trait's high end. They may describe it in a heading. Alone, they only propose it.
 ADJECTIVES = {
     O: "open imaginative curious creative original inventive artistic adventurous ideas new",

@@ -20,7 +20,7 @@ from thinslice.labels.problems import Answer, LabelProblem, ProblemCode, ask, li
 Questions = Iterator[LabelProblem]
 
 PERSON = re.compile(
-    r"(?:\w+ )?(user(name)?|participant|speaker|creator|person|people|subj(ect)?|candidate"
+    r"(?:\w+ )?(user(name)?|participant|speaker|creator|person|people|sub(j|ject)?|candidate"
     r"|author|owner|uploader|member|account|customer|client|employee|student|patient|interviewee"
     r"|applicant|respondent|target|ratee|actor|talent|performer|presenter|host|teacher|streamer"
     r"|influencer|seller|individual|identity|profile|channel|handle|viewer|volunteer|proband"
@@ -55,10 +55,10 @@ YES, NO = {"1", "true", "yes", "y", "x"}, {"0", "false", "no", "n", ""}
 GROUP = re.compile(r"(?i)^\d+_|(?<![a-z])(?:video|clip|stimulus|person|target|film|v)[ _#]*\d+\D?")
 
 
-def open_questions(reading: TableColumns) -> list[LabelProblem]:
+def open_questions(table: TableColumns) -> list[LabelProblem]:
     topics = (_roles, _headings, _items, _repeats, _traits, _videos, _people, _rows, _summaries)
-    row = next(iter(reading.grid.header_rows), None)
-    return [replace(question, row=row) for topic in topics for question in topic(reading)]
+    row = next(iter(table.grid.header_rows), None)
+    return [replace(question, row=row) for topic in topics for question in topic(table)]
 
 
 def _one_of(columns: list[Column], value: str | None = None) -> list[Answer]:
@@ -76,40 +76,40 @@ def _value(measure: str | None, reverse: bool) -> str:
     return f"{measure} reversed" if reverse else str(measure)
 
 
-def _roles(reading: TableColumns) -> Questions:
+def _roles(table: TableColumns) -> Questions:
     for role in (*TEXTS, "rater", "trait", "left", "right", "winner"):
-        columns = reading.roles[role]
+        columns = table.roles[role]
         if any(column.cells != columns[0].cells for column in columns):
             text = f"Which of {listed(c.name for c in columns)} gives the {role}?"
             yield ask("which_column", columns[1].name, text, *_one_of(columns, role))
-    if (traits := reading.only("trait")) and not reading.unstacked:
-        role = "winner" if reading.compares else "score"
-        scores = [c for c in reading.free if c.name and (c.has_ratings or reading.compares)]
+    if (traits := table.only("trait")) and not table.unstacked:
+        role = "winner" if table.compares else "score"
+        scores = [c for c in table.free if c.name and (c.has_ratings or table.compares)]
         every = [Answer("Each is another rater's", _each(scores, role))] * (len(scores) > 1)
         text = f"{quote(traits.name)} names traits. Which column has the {role}?"
         neither = Answer("It is not what was rated", {traits.name: IGNORE})
         yield ask("which_column", None, text, *_one_of(scores, role), *every, neither)
-    for column in reading.grid.columns:
-        if column.role in PARTNERS and column not in reading.roles[column.role]:
+    for column in table.grid.columns:
+        if column.role in PARTNERS and column not in table.roles[column.role]:
             text = f"A {column.role} needs a column for {PARTNERS[column.role]}. Map one, too."
             yield ask("which_column", column.name, text)
-    for column in reading.unstacked:
+    for column in table.unstacked:
         video = column.video if isinstance(column.video, Column) else column
-        is_lost = reading.compares or any(column[index] and video[index] for index in column.cells)
+        is_lost = table.compares or any(column[index] and video[index] for index in column.cells)
         if column.parts[0] == EMPTY and column.free and is_lost:
-            rows = listed(reading.grid.rows[index] for index in column.cells)
+            rows = listed(table.grid.rows[index] for index in column.cells)
             text = f"The rows {rows} name no trait. Fill it in."
             yield ask("which_trait", None, text, Answer("They are no ratings", {EMPTY: IGNORE}))
 
 
-def _headings(reading: TableColumns) -> Questions:
+def _headings(table: TableColumns) -> Questions:
     groups = defaultdict(list)
-    for column, meaning in reading.doubts.items():
+    for column, meaning in table.doubts.items():
         doubt = "aside" if column.name == "n" else meaning.doubt
         groups[doubt, meaning.reversed].append(column)
     for (doubt, reverse), columns in groups.items():
-        measures = {column.name: reading.doubts[column].measure for column in columns}
-        beside = (c for c in reading.rated if c.measure in measures.values())
+        measures = {column.name: table.doubts[column].measure for column in columns}
+        beside = (c for c in table.rated if c.measure in measures.values())
         kept = _each([column for column in beside if any(map(column.overlaps, columns))])
         answers = [
             Answer(
@@ -125,20 +125,20 @@ def _headings(reading: TableColumns) -> Questions:
         yield ask(code, columns[0].name, text, *answers)
 
 
-def _items(reading: TableColumns) -> Questions:
-    items = [column for column in reading.rated if column.measure in ITEMS]
+def _items(table: TableColumns) -> Questions:
+    items = [column for column in table.rated if column.measure in ITEMS]
     measures = {column.measure or "" for column in items}
     unread = Answer("Leave the items out", _each(items, IGNORE))
     if len({ITEMS[measure].instrument for measure in measures}) > 1:
         yield ask("which_trait", items[0].name, "It has items of both TIPI and BFI-10.", unread)
-    elif (missing := missing_items(measures)) and not reading.doubts:
+    elif (missing := missing_items(measures)) and not table.doubts:
         text = f"This is an item of a questionnaire that lacks {', '.join(missing)}."
         yield ask("which_trait", items[0].name, text, unread)
 
 
-def _repeats(reading: TableColumns) -> Questions:
+def _repeats(table: TableColumns) -> Questions:
     """Columns for one trait of one video are averaged only where each is another rater's."""
-    for group in reading.repeats():
+    for group in table.repeats():
         named = [column for column in group if column.rater]
         opposed = len({column.reversed for column in group}) > 1
         are_raters = len({column.rater for column in named}) == len(group)
@@ -159,18 +159,18 @@ def _repeats(reading: TableColumns) -> Questions:
         yield ask("which_column", group[1].name, text, *answers)
 
 
-def _unread(reading: TableColumns) -> list[Column]:
+def _unread(table: TableColumns) -> list[Column]:
     """In a table where nothing names a trait, the columns that may hold the ratings."""
-    if reading.rated or reading.doubts or (reading.roles["trait"] and not reading.unstacked):
+    if table.rated or table.doubts or (table.roles["trait"] and not table.unstacked):
         return []
-    rest = [column for column in reading.unstacked or reading.free if column.free and column.name]
-    has_texts = any(map(reading.only, TEXTS))
+    rest = [column for column in table.unstacked or table.free if column.free and column.name]
+    has_texts = any(map(table.only, TEXTS))
     return [column for column in rest if column.has_ratings] or ([] if has_texts else rest)
 
 
-def _traits(reading: TableColumns) -> Questions:
+def _traits(table: TableColumns) -> Questions:
     proposed = {}
-    for column in (unread := _unread(reading)):
+    for column in (unread := _unread(table)):
         heading = max(column.parts, key=len)
         # One pattern serves the same question about every video.
         tail = re.search(r"\[[^\[\]]+\]$| - [^-]+$", heading)
@@ -180,16 +180,16 @@ def _traits(reading: TableColumns) -> Questions:
     if unread:
         text = (
             f"No column names a trait. The table has {listed((c.name for c in unread), 40)}. "
-            f'Say which is which in `columns`, as in {{"{unread[-1].name[:80]}": "openness"}}, '
-            "where * stands for any text, or declare traits of your own in `traits`. Score a "
-            "questionnaire other than TIPI and BFI-10 yourself."
+            "Declare traits of your own in `traits`. Map a column of the Big Five in `columns`, as "
+            'in {"Q1": "openness"}, where * stands for any text. Score a questionnaire other than '
+            "TIPI and BFI-10 yourself."
         )
         answers = [Answer("They mean what their words suggest", proposed)] if proposed else []
         yield ask("which_trait", None, text, *answers)
 
 
-def _videos(reading: TableColumns) -> Questions:
-    sources, columns = reading.roles["video"], [*reading.rated, *reading.doubts, *_unread(reading)]
+def _videos(table: TableColumns) -> Questions:
+    sources, columns = table.roles["video"], [*table.rated, *table.doubts, *_unread(table)]
     unplaced = [column for column in columns if not column.video]
     twice = [c for c in columns if not c.mapped and FILE_NAME.search(" ".join(c.parts)[:1000])]
     if sources and any(isinstance(column.video, str) for column in twice):
@@ -197,7 +197,7 @@ def _videos(reading: TableColumns) -> Questions:
         by_cells = Answer("The column's", _each(twice, f"of {sources[0].name}"))
         by_headings = Answer("The headings'", _each(sources, IGNORE))
         yield ask("which_video", None, text, by_headings, by_cells)
-    if reading.compares or (not unplaced and (columns or reading.only("video"))):
+    if table.compares or (not unplaced and (columns or table.only("video"))):
         return
     patterns = dict.fromkeys(
         f"{'*' * (found.start() > 0)}{found[0]}{'*' * (found.end() < len(found.string))}"
@@ -205,7 +205,7 @@ def _videos(reading: TableColumns) -> Questions:
         if (found := next(filter(None, map(GROUP.search, column.parts)), None))
     )
     if len(patterns) > 1:
-        videos = [*([column.name for column in sources] or reading.names.exact), *patterns]
+        videos = [*([column.name for column in sources] or table.names.exact), *patterns]
         text = f"Which video is each of the groups {listed(patterns)} about?"
         pairs = {pattern: f"of {video}" for pattern, video in zip(patterns, videos, strict=False)}
         yield ask("which_video", None, text, Answer("These, if the order is right", pairs))
@@ -219,17 +219,17 @@ def _videos(reading: TableColumns) -> Questions:
         text = f"Which video is {listed(c.name for c in unplaced)} about? Map it to `of NAME.mp4`."
         yield ask("which_video", None, text, Answer("It is no rating", _each(unplaced, IGNORE)))
     else:
-        naming = reading.naming_videos([c for c in reading.grid.columns if c not in columns])
+        naming = table.naming_videos([c for c in table.grid.columns if c not in columns])
         answers = [Answer(f"{quote(c.name)} names them", {c.name: "video"}) for c in naming[:3]]
-        text = "No column names the videos. Add one called video, with each file's name."
+        text = "No column names the videos. Add one called video, or map one to it in `columns`."
         yield ask("which_video", None, text, *answers)
 
 
-def _people(reading: TableColumns) -> Questions:
+def _people(table: TableColumns) -> Questions:
     """A column of people's ids may name the person shown or the rater."""
-    subject, rater, video = map(reading.only, ("subject", "rater", "video"))
+    subject, rater, video = map(table.only, ("subject", "rater", "video"))
     has_rater = bool(rater and (rater.mapped or role_of(*rater.parts) == "rater"))
-    has_labels = bool(reading.rated or reading.doubts)
+    has_labels = bool(table.rated or table.doubts)
 
     def can_be_subject(column: Column) -> bool:
         """Whether each video has one of its values at most."""
@@ -238,7 +238,7 @@ def _people(reading: TableColumns) -> Questions:
         }
         return bool(video) and len(pairs) == len(dict(pairs))
 
-    people = [c for c in reading.free if any(PERSON.fullmatch(bare(part)) for part in c.parts)]
+    people = [c for c in table.free if any(PERSON.fullmatch(bare(part)) for part in c.parts)]
     if subject and subject.values():
         is_one = video and len(set(subject.cells.values())) == 1 < len(video.values())
         is_odd = is_one or not can_be_subject(subject) or "(" in subject.name
@@ -260,18 +260,18 @@ def _people(reading: TableColumns) -> Questions:
         yield ask("which_person", column.name, text, *answers)
 
 
-def _rows(reading: TableColumns) -> Questions:
+def _rows(table: TableColumns) -> Questions:
     """An unread column may say which rows count, or how they are to be read."""
-    ratings = (*reading.rated, *reading.doubts)
+    ratings = (*table.rated, *table.doubts)
     answered = {index for column in ratings for index, cell in column.cells.items() if cell}
-    for column in (column for column in reading.free if column not in reading.doubts):
+    for column in (column for column in table.free if column not in table.doubts):
         counts = Counter(column[index] for index in sorted(answered))
         few = [cell for cell, _ in reversed(counts.most_common())] if len(counts) <= 8 else []
         name, unread = column.name, Answer("Every row counts as it is", {column.name: IGNORE})
         invalid = [cell for cell in few if re.fullmatch(INVALID, words(cell))]
         flag = FLAG.search(bare(name))
         negative = flag and flag["negative"]
-        if {"train", "test"} <= set(map(key, few)) and not reading.roles["split"]:
+        if {"train", "test"} <= set(map(key, few)) and not table.roles["split"]:
             split = Answer("Its test rows are held out", {name: "split"})
             yield ask("which_rows", name, f"Is {quote(name)} the split?", split, unread)
         elif QUALIFIER.fullmatch(bare(name)) and {cell.lower() for cell in few} - NO:
@@ -288,10 +288,10 @@ def _rows(reading: TableColumns) -> Questions:
             yield ask("which_rows", name, text, *answers, unread)
 
 
-def _summaries(reading: TableColumns) -> Questions:
+def _summaries(table: TableColumns) -> Questions:
     """A row that stands among the raters' may be their mean, or a model's."""
-    first = None if reading.roles["video"] or reading.roles["trait"] else reading.grid.columns[0]
-    column = reading.only("rater") or first
+    first = None if table.roles["video"] or table.roles["trait"] else table.grid.columns[0]
+    column = table.only("rater") or first
     odd = [cell for cell in column.values() if NOT_A_RATER.fullmatch(words(cell))] if column else []
     if column and odd and not column.mapped:
         answers = _skipping(column, "rater skip", odd), Answer("Yes", {column.name: "rater"})

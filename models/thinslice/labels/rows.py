@@ -36,8 +36,8 @@ class VideoRows:
 class RowReader:
     """With `strict` off, a row with no video is a stray, and not a problem."""
 
-    def __init__(self, reading: TableColumns, scoring: Scoring, *, strict: bool) -> None:
-        self.reading, self.scoring, self.strict = reading, scoring, strict
+    def __init__(self, table: TableColumns, scoring: Scoring, *, strict: bool) -> None:
+        self.table, self.scoring, self.strict = table, scoring, strict
         self.videos: dict[str, VideoRows] = defaultdict(VideoRows)
         self.comparisons: list[Comparison] = []
         self.strays: dict[str, None] = {}
@@ -46,7 +46,7 @@ class RowReader:
         self._first_rows: dict[tuple[str, str, str | None], int] = {}
         self._outside: set[str] = set()  # cells
         self._folders: dict[str, str] = {}
-        self._find, self._folder_of = cache(reading.names.find), cache(folder_of)
+        self._find, self._folder_of = cache(table.names.find), cache(folder_of)
 
     @property
     def ratings(self) -> list[Rating]:
@@ -54,24 +54,24 @@ class RowReader:
         return [Rating(v, trait, fmean(each), r) for (v, trait, r), each in self._labels.items()]
 
     def read(self) -> None:
-        reading, rated = self.reading, self.reading.rated
+        table, rated = self.table, self.table.rated
         columns_of = defaultdict(list)
         for column in rated:
             for index in column.cells:
                 columns_of[index].append(column)
-        for index in reading.grid.rows:
+        for index in table.grid.rows:
             if len(self.problems) >= MAX_PROBLEMS:
                 break
-            if index in reading.grid.too_long:
+            if index in table.grid.too_long:
                 self._report("invalid_value", index, None, TOO_LONG)
-            groups: dict[Column | str, list[Column]] = {c: [] for c in reading.roles["video"]}
+            groups: dict[Column | str, list[Column]] = {c: [] for c in table.roles["video"]}
             for column in columns_of[index]:
                 groups.setdefault(column.video or "", []).append(column)
             for source, columns in groups.items():
                 name = source if isinstance(source, str) else source[index]
                 # A tool's log has rows for instructions and the like, which name no video.
                 is_named = name and (columns or not rated or self._find(name))
-                if reading.compares:
+                if table.compares:
                     self._compare(index, columns)
                 elif is_named or any(column[index] for column in columns):
                     self._rate(index, name, columns)
@@ -84,19 +84,19 @@ class RowReader:
                 break
 
     def _rate(self, index: int, name: str, columns: list[Column]) -> None:
-        reading, number = self.reading, self.reading.grid.rows[index]
-        if (video := self._video(index, name, reading.only("video"))) is None:
+        table, number = self.table, self.table.grid.rows[index]
+        if (video := self._video(index, name, table.only("video"))) is None:
             return
         self._add_texts(index, video)
         self.videos[video].traits.update(trait_of(column.measure or "") for column in columns)
         rater, earlier = self._cell("rater", index), None
         # Where a row rates several videos on several traits, it is one rater's response.
-        if reading.mapping.each_row or not (rater or reading.unstacked or reading.only("video")):
-            rater = f"row {number if reading.grid.header_rows else index + 1}"
-        for column in (c for c in columns if c[index] and index not in reading.grid.too_long):
+        if table.mapping.each_row or not (rater or table.unstacked or table.only("video")):
+            rater = f"row {number if table.grid.header_rows else index + 1}"
+        for column in (c for c in columns if c[index] and index not in table.grid.too_long):
             who = " ".join(filter(None, (rater, column.rater)))
             first = self._first_rows.setdefault((video, who.casefold(), column.measure), index)
-            earlier = earlier if first == index else reading.grid.rows[first]
+            earlier = earlier if first == index else table.grid.rows[first]
             try:
                 if not math.isnan(label := self.scoring.label(column, index)):
                     self._labels[video, trait_of(column.measure or ""), who].append(label)
@@ -110,10 +110,10 @@ class RowReader:
             advice = f"Both are by {quote(rater)}" if rater else "No column names the raters"
             message = f"{quote(video)} is a duplicate of row {earlier}. {advice}. Keep one."
             answers = [] if rater else [Answer("Each row is another rater's", {EACH_ROW: "rater"})]
-            self._report("duplicate", index, reading.only("video"), message, *answers)
+            self._report("duplicate", index, table.only("video"), message, *answers)
 
     def _compare(self, index: int, columns: list[Column]) -> None:
-        sides = (self.reading.roles[role][0] for role in ("left", "right"))
+        sides = (self.table.roles[role][0] for role in ("left", "right"))
         left, right = (self._video(index, side[index], side) for side in sides)
         for column in columns:
             if left is None or right is None:
@@ -121,7 +121,7 @@ class RowReader:
             cell, trait = column[index], column.measure or ""
             named = [video for video in self._find(cell) if video in (left, right)]
             # Under a trait's own heading, an empty cell may as well be a pair that nobody judged.
-            is_winner = column in self.reading.unstacked or role_of(*column.parts) == "winner"
+            is_winner = column in self.table.unstacked or role_of(*column.parts) == "winner"
             choices = {"left": left, "right": right, "tie": None}
             if is_winner:
                 choices[""] = None
@@ -150,7 +150,7 @@ class RowReader:
         elif found:
             message = f"{quote(name)} could be {' or '.join(map(quote, found[:5]))}. Say which."
         elif not self.strict:
-            self.strays[name or f"(row {self.reading.grid.rows[index]})"] = None
+            self.strays[name or f"(row {self.table.grid.rows[index]})"] = None
             return None
         elif name:
             message = f"There is no video named {quote(name)}. Send it, or remove its ratings."
@@ -163,7 +163,7 @@ class RowReader:
         self.videos[video].indices.append(index)
         texts = self.videos[video].texts
         for role in TEXTS:
-            if not (column := self.reading.only(role)) or index not in column.cells:
+            if not (column := self.table.only(role)) or index not in column.cells:
                 continue
             old, new = texts.get(role), column[index]
             try:
@@ -177,10 +177,10 @@ class RowReader:
             texts[role] = old or new
 
     def _cell(self, role: str, index: int) -> str:
-        return column[index] if (column := self.reading.only(role)) else ""
+        return column[index] if (column := self.table.only(role)) else ""
 
     def _report(
         self, code: ProblemCode, index: int, column: Column | None, text: str, *answers: Answer
     ) -> None:
-        row = self.reading.grid.rows[index]
+        row = self.table.grid.rows[index]
         self.problems.append(ask(code, column.name if column else None, text, *answers, row=row))

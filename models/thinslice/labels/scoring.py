@@ -20,15 +20,13 @@ USUAL_SCALES += [*(Scale(0, n) for n in (4, 6, 10, 100)), *(Scale(-n, n) for n i
 
 
 class Scoring:
-    def __init__(
-        self, reading: TableColumns, given: Scale | None, remembered: Scale | None
-    ) -> None:
-        self.reading, self.given, self.remembered = reading, given, remembered
-        columns = [] if reading.compares else reading.rated
+    def __init__(self, table: TableColumns, given: Scale | None, remembered: Scale | None) -> None:
+        self.table, self.given, self.remembered = table, given, remembered
+        columns = [] if table.compares else table.rated
         self.cells = Counter(cell for column in columns for cell in column.cells.values())
-        for code in reading.mapping.missing:
+        for code in table.mapping.missing:
             del self.cells[code]
-        values = {cell: number_in(cell) for cell in self.cells.keys() - reading.grid.missing}
+        values = {cell: number_in(cell) for cell in self.cells.keys() - table.grid.missing}
         self.numbers = {
             column: [n for n in map(values.get, column.cells.values()) if n is not None]
             for column in columns
@@ -61,7 +59,7 @@ class Scoring:
         if off <= max(1, len(numbers) / 10) or not all(map(own.holds, numbers)):
             return None
         note = f"Many answers lie outside {self.given}, so {self.instrument}'s own scale was used."
-        self.reading.grid.note(note)
+        self.table.grid.note(note)
         return own
 
     def used(self) -> tuple[Scale | None, ScaleOrigin | None]:
@@ -73,8 +71,8 @@ class Scoring:
 
     def label(self, column: Column, index: int) -> float:
         """From 0 to 1, or NaN for no answer. A ValueError's message says what is wrong."""
-        (scale, origin), cell, grid = self.scales[column], column[index], self.reading.grid
-        if cell in self.reading.mapping.missing:
+        (scale, origin), cell, grid = self.scales[column], column[index], self.table.grid
+        if cell in self.table.mapping.missing:
             return math.nan
         if index in column.from_zero:
             scale = Scale(0, scale.high - scale.low)
@@ -93,7 +91,7 @@ class Scoring:
         """For cells that lie outside their scale: another scale, or that they mean no answer."""
         answers = _fitting(self._shared_numbers())
         if len(outside) <= 3 and len(outside) < len(self.cells):
-            codes = "|".join(sorted(outside | self.reading.mapping.missing))
+            codes = "|".join(sorted(outside | self.table.mapping.missing))
             answers.append(Answer(f"{codes.replace('|', ' or ')} is no answer", {MISSING: codes}))
         return answers
 

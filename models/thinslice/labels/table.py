@@ -89,21 +89,21 @@ def read_labels(
         parse_scale(text) if text and text.strip() else None for text in (scale, remembered_scale)
     )
     mapping = ColumnMap(columns, traits)
-    reading = TableColumns(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
-    layout = TableLayout(header_rows=reading.grid.header_rows, rows=len(reading.grid.rows))
+    table = TableColumns(read_grid(data, filename, max_bytes, mapping.recognise), mapping)
+    layout = TableLayout(header_rows=table.grid.header_rows, rows=len(table.grid.rows))
     try:
-        reading.settle(None if videos is None else [*videos, *stored])
+        table.settle(None if videos is None else [*videos, *stored])
         if mapping.unused and not shared_columns:
-            headings = listed((column.name for column in reading.grid.columns), 40)
+            headings = listed((column.name for column in table.grid.columns), 40)
             raise invalid_columns(
                 f"names {listed(mapping.unused)}, but the headings are {headings}"
             )
-        scoring = Scoring(reading, given, remembered)
-        problems = [*open_questions(reading), *scoring.questions()]
+        scoring = Scoring(table, given, remembered)
+        problems = [*open_questions(table), *scoring.questions()]
         codes = {problem.code for problem in problems}
         if "which_video" in codes:
             raise LabelError.listing(problems)
-        rows = RowReader(reading, scoring, strict=strict)
+        rows = RowReader(table, scoring, strict=strict)
         rows.read()
         # What looks like a duplicate may be none, once it is known who is who and which rows count.
         is_early = bool(codes & {"which_person", "which_rows"})
@@ -120,14 +120,14 @@ def read_labels(
         error.layout = layout
         raise
     finally:
-        layout.columns = list(map(_use, reading.grid.columns))
-        layout.trait_names, layout.notes = list(map(_use, reading.unstacked)), _notes(reading)
+        layout.columns = list(map(_use, table.grid.columns))
+        layout.trait_names, layout.notes = list(map(_use, table.unstacked)), _notes(table)
     names = (*TRAITS, *mapping.traits)
     labelled = {c.trait for c in rows.comparisons}.union(*(v.traits for v in rows.videos.values()))
     return LabelTable(
         _average(rows, ratings, names),
         traits=tuple(name for name in names if name in labelled),
-        has_subjects=bool(reading.roles["subject"]),
+        has_subjects=bool(table.roles["subject"]),
         layout=layout,
         agreement=measure_agreement(ratings),
         rows_without_video=tuple(rows.strays),
@@ -151,7 +151,7 @@ def preview_labels(
 def _check_videos(
     rows: RowReader, videos: Sequence[str], require_rows: bool
 ) -> Iterator[LabelProblem]:
-    column = rows.reading.only("video")
+    column = rows.table.only("video")
     for video, count in Counter(videos).items():
         if count > 1:
             yield ask("duplicate", None, f"{count} videos are named {quote(video)}. Rename them.")
@@ -165,7 +165,7 @@ def _average(rows: RowReader, ratings: list[Rating], traits: Sequence[str]) -> d
     for rating in ratings:
         labels[rating.clip, rating.trait].append(rating.value)
         raters[rating.clip].add(rating.rater)
-    unread = [column for column in rows.reading.free if column.name and rows.reading.only("video")]
+    unread = [column for column in rows.table.free if column.name and rows.table.only("video")]
     averaged = {}
     for video, said in rows.videos.items():
         values = [labels.get((video, trait), []) for trait in traits]
@@ -190,22 +190,20 @@ def _proposal(error: LabelError) -> Answer | None:
     return Answer("The likeliest answers", columns, scale) if likeliest else None
 
 
-def _notes(reading: TableColumns) -> list[str]:
+def _notes(table: TableColumns) -> list[str]:
     aside = defaultdict(list)
-    for column in reading.every:
+    for column in table.every:
         aside[column.note].append(column.name)
     notes = [f"{listed(each)} was not read. {note}" for note, each in aside.items() if note]
     # A trait under a name that we don't know looks like any other column of numbers.
-    lacking = {*TRAITS, *reading.mapping.traits} - {
-        trait_of(c.measure or "") for c in reading.rated
-    }
-    columns = [*reading.unstacked, *(reading.grid.columns if lacking else ())]
+    lacking = {*TRAITS, *table.mapping.traits} - {trait_of(c.measure or "") for c in table.rated}
+    columns = [*table.unstacked, *(table.grid.columns if lacking else ())]
     if unread := [
-        c.name for c in columns if c.name and c.free and (c.has_ratings or reading.compares)
+        c.name for c in columns if c.name and c.free and (c.has_ratings or table.compares)
     ]:
         advice = "If one of these is a trait, say so in `columns`, or declare it in `traits`."
         notes.append(f"Not read: {listed(unread, 20)}. {advice}")
-    return [*notes, *reading.grid.notes]
+    return [*notes, *table.grid.notes]
 
 
 def _use(column: Column) -> ColumnUse:
