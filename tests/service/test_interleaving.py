@@ -63,7 +63,7 @@ class Run:
         self.server, self.draw, self.people = server, random.Random(seed), count(3)
         first = content(server.fit(NAME, **shots(range(3), shift=0)))
         self.rules = Rules({1: first}, dict(first), dict(first))
-        self.subjects = {}
+        self.subjects, self.erased = {}, []
 
     def edit(self):
         draw, rules, fields = self.draw, self.rules, {}
@@ -104,6 +104,7 @@ class Run:
             name = self.draw.choice(names)
             self.server.http.delete(f"/v1/subjects/{self.subjects[name]}").raise_for_status()
             self.rules.erase(name)
+            self.erased += [self.subjects[name], clip(int(name[1:-4])).decode()]
 
     def step(self):
         actions = (self.edit, self.cancel, self.activate, self.erase)
@@ -181,3 +182,5 @@ def test_a_domain_keeps_its_rules_whatever_comes_between(
             )
             server.start(**changes)
         run.settle(model_id)
+    assert run.erased
+    until(lambda: not any(map(server.holds, run.erased)))

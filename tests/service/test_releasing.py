@@ -91,6 +91,24 @@ def test_labels_that_seem_reverse_coded_wait_for_the_user(server):
     assert server.fit(name, labels=cell("p0", "openness", 0.5), add=True)["active_version"] == 2
 
 
+@pytest.mark.parametrize("fate", ["held back", "failed"])
+def test_an_edit_that_is_not_activated_leaves_nothing_to_the_one_behind_it(server, gate, fate):
+    before = labels_in(server.fit(name := unique(), **shots(range(12))))
+    reversed_labels = {f"p{n}.mp4": 1 - PEOPLE.scores[n] for n in range(12)}
+    held_out = "video,split\n" + "".join(f"p{n},test\n" for n in range(10))
+    labels = table(reversed_labels) if fate == "held back" else held_out.encode()
+    unreadable = {"x.mp4": clip(gate=str(gate), fault="refuse")}
+    first = server.start_fit(name, videos=unreadable, labels=labels, add=True)
+    second = server.start_fit(name, labels=cell("p1.mp4", "openness", 0.5), add=True)
+    gate.touch()
+    assert (server.ended(first)["status"] == "failed") == (fate == "failed")
+    number = server.ended(second)["version"]
+    domain = server.get(f"/v1/domains/{name}")
+    before["p1.mp4"]["openness"] = 0.5
+    assert (domain["active_version"], labels_in(domain)) == (number, before)
+    assert not any(video["split"] for video in domain["videos"])
+
+
 def test_a_candidate_can_be_tried_compared_and_edited_while_another_is_active(server, name):
     server.fit(name, labels=shots(range(8), -SHIFT)["labels"], activate="false", add=True)
     for number, fields in ((1, {}), (2, {"version": 2})):
