@@ -1,5 +1,7 @@
 """A made-up corpus with the real one's proportions, and a model folder that summarises it."""
 
+import os
+
 import numpy as np
 
 from thinslice.adaptation import Clip, Features, Sources
@@ -9,7 +11,7 @@ from thinslice.core.ratings import Rating
 from thinslice.core.scored import Scored
 from thinslice.core.traits import TRAITS
 
-WIDTH = 24
+WIDTH = int(os.environ.get("WORLD_WIDTH", 24))  # of an embedding
 THEMES = ("makeup", "football", "cooking", "gaming", "travel", "music")
 NOISE, SHARED = 0.11, 0.6
 HALF_WIDTH = 1.645 * NOISE

@@ -10,6 +10,10 @@ from thinslice_app.infra.settings import Settings, is_loopback
 from thinslice_app.models.process import ModelProcess
 from thinslice_app.models.scorer import Prober, Scorer, load_pipeline, load_prober
 
+# Garbage is searched for once this many objects are new. A page of profiles makes thousands that
+# die with the request, and at Python's default the searches take a quarter of its time.
+YOUNG_OBJECTS = 50_000
+
 
 def launch(
     settings: Settings,
@@ -40,6 +44,7 @@ def launch(
     from thinslice_app.process import Process
 
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     gc.enable()
     try:
         Process(settings, workspace, listener, model, probe(settings), api=api).run()

@@ -17,7 +17,7 @@ def test_ready_waits_for_the_model_and_the_terms_show_at_the_start(new_server, g
     server = new_server(env={"CHEAP_LOAD_GATE": str(gate)}).start(ready=False)
     assert server.get("/health/live") == {"status": "alive"}
     assert code_of(server.http.get("/health/ready")) == (503, "not_ready")
-    card = {"id": "first", "terms": "Tests only.", "name": "first"}
+    card = {"id": "first", "terms": "Tests only.", "name": "first", "vector": "unaudited"}
     assert server.get("/v1/model") == card
     early = server.enqueue(clip())
     assert series(server)["thinslice_queue_depth", "prediction"] == 1

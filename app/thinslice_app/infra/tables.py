@@ -12,11 +12,10 @@ from pydantic_core import to_json
 from thinslice.core.cells import as_text
 
 T = TypeVar("T")
+NUMBERS = (float, int)  # most cells are, and need no converting
 
 
 def as_cell(value: Any) -> Any:
-    if type(value) in (float, int):  # most cells are, so this comes first
-        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime):
@@ -37,7 +36,10 @@ def csv_lines(
     yield "\ufeff" + ",".join(columns) + "\r\n"  # without the mark, Excel garbles other alphabets
     for batch in batches:
         text = io.StringIO()
-        rows = ([as_cell(row.get(name)) for name in columns] for row in map(flat, batch))
+        rows = (
+            [cell if type(cell) in NUMBERS else as_cell(cell) for cell in map(row.get, columns)]
+            for row in map(flat, batch)
+        )
         # Quoted, or a spreadsheet that splits on semicolons would start a new cell inside an id.
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
         yield text.getvalue()

@@ -1,6 +1,9 @@
 """A prediction as one row of a table."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from thinslice.core.traits import TRAITS
@@ -13,6 +16,7 @@ def trait_columns(traits: Iterable[str]) -> list[str]:
     return [trait + end for trait in traits for end in PARTS.values()]
 
 
+_parts_of, _columns_of = attrgetter(*PARTS), lru_cache(trait_columns)
 TRAIT_COLUMNS = trait_columns(TRAITS)
 COLUMNS = (
     *("id", "reference", "subject", "filename", "status", "model", "domain", "version"),
@@ -24,11 +28,11 @@ COLUMNS = (
 
 def flat_traits(traits: Traits | None) -> dict[str, Any]:
     """The Big Five's cells, even with no scores, and then those of a domain's own traits."""
-    return dict.fromkeys(TRAIT_COLUMNS) | {
-        trait + end: getattr(scored, part)
-        for trait, scored in traits or ()
-        for part, end in PARTS.items()
-    }
+    if traits is None:
+        return dict.fromkeys(TRAIT_COLUMNS)
+    named = dict(iter(traits))
+    cells = chain.from_iterable(map(_parts_of, named.values()))
+    return dict(zip(_columns_of(tuple(named)), cells, strict=True))
 
 
 def flat(prediction: Prediction) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
@@ -161,13 +160,13 @@ def all_touched_at(conn: Connection, domain_id: str | None) -> float:
     return max(float(properties.get(conn, f"activated {name}") or 0) for name in names)
 
 
-def of_subjects(conn: Connection, pool: Pool, names: Collection[str]) -> list[SubjectRow]:
-    """Those who have clips in the pool, with those clips."""
+def of_subjects(conn: Connection, pool: Pool, names: Collection[str]) -> dict[str, SubjectRow]:
+    """Those who have clips in the pool, with those clips, by name."""
     found = conn.execute(_with_clips, vars(pool) | {"names": list(names)}).all()
-    return [
-        SubjectRow(name, uid, updated_at, [_clip(row[3:]) for row in rows])
-        for (name, uid, updated_at), rows in groupby(found, lambda row: row[:3])
-    ]
+    people: dict[str, SubjectRow] = {}
+    for name, uid, updated_at, *clip in found:
+        people.setdefault(name, SubjectRow(name, uid, updated_at, [])).clips.append(_clip(clip))
+    return people
 
 
 def _clip(row: Sequence[Any]) -> ProfileClip:

@@ -1,13 +1,12 @@
 """Profiles, made when they are read by applying one head to each person's clips."""
 
 from collections.abc import Iterator
-from dataclasses import fields
-from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter
 
-from thinslice.core.head import TraitScore
+from thinslice.core.head import Head
 from thinslice.profiles import Profiler, ProfileTable
 from thinslice_app.domains import versions
 from thinslice_app.infra.release import RELEASE
@@ -22,7 +21,6 @@ from thinslice_app.store.versions import HeadId
 from thinslice_app.subjects.schemas import Subject
 
 MOST_PROFILERS = 500
-TRAIT_FIELDS = [field.name for field in fields(TraitScore)]
 SUBJECTS = TypeAdapter(list[Subject])
 
 
@@ -51,35 +49,35 @@ class Directory:
         self._activated_at = profiles.all_touched_at(conn, head.domain_id)
         self.model = ProfileModel(id=head.model_id, domain=choice.domain, version=head.version)
 
-    def these(self, ids: list[str], *, with_embeddings: bool = False) -> list[Subject]:
+    def these(self, ids: list[str], *, embeddings: bool = False) -> list[Subject]:
         """Those of the subjects who have a profile, in the order asked."""
-        by_name = {row.name: row for row in profiles.of_subjects(self._conn, self._pool, ids)}
+        by_name = profiles.of_subjects(self._conn, self._pool, ids)
         if not (rows := [by_name[id] for id in ids if id in by_name]):
             return []
         profiler = self._profilers.of(self._conn, self._head)
         people = [profiler.counted(row.clips) for row in rows]
-        numbers = _numbers(profiler, profiler.table(people))
-        common = {
-            "model": self.model,
-            "current": is_active(self._conn, self._head),
-            "release": RELEASE,
-        }
-        subjects = [
-            common
-            | own
-            | {
+        table = profiler.table(people)
+        traits, vectors = _traits(profiler.head, table), table.vectors.round(DECIMALS).tolist()
+        current = is_active(self._conn, self._head)
+        # Validating them all in one call costs far less than building a model for each.
+        return SUBJECTS.validate_python(
+            {
                 "id": row.name,
                 "uid": row.uid,
+                "model": self.model,
+                "current": current,
                 "clips": len(clips),
+                "other_model_clips": table.other_model_clips[n],
+                "estimated_clips": table.estimated_clips[n],
+                "traits": next(traits),
+                "vector": vectors[n],
+                "embedding": rounded_embedding(profiler.embedding(clips) if embeddings else None),
+                "updated_at": max(row.updated_at, self._activated_at),
+                "release": RELEASE,
                 "runtime": " ".join(sorted({c.runtime for c in clips if c.runtime})) or None,
-                "updated_at": datetime.fromtimestamp(max(row.updated_at, self._activated_at), UTC),
-                "embedding": rounded_embedding(profiler.embedding(clips))
-                if with_embeddings
-                else None,
             }
-            for row, clips, own in zip(rows, people, numbers, strict=True)
-        ]
-        return SUBJECTS.validate_python(subjects)
+            for n, (row, clips) in enumerate(zip(rows, people, strict=True))
+        )
 
     def after(self, subject: str | None, limit: int, since: float | None) -> list[str]:
         """The next ids of those who have a profile."""
@@ -98,24 +96,21 @@ class Directory:
         return since if since > self._activated_at else None
 
 
-def _numbers(profiler: Profiler, table: ProfileTable) -> Iterator[dict[str, Any]]:
-    """Each person's row of the table, as the fields of a `Subject`."""
-    names = profiler.head.traits
-    ends, ranks = profiler.head.place(table.scores, table.half_widths)
-    for own_ends, own_ranks, vector, other_model_clips, estimated_clips in zip(
-        ends.round(DECIMALS).tolist(),
-        ranks.tolist(),
-        table.vectors.round(DECIMALS).tolist(),
-        table.other_model_clips,
-        table.estimated_clips,
-        strict=True,
-    ):
+def _traits(head: Head, table: ProfileTable) -> Iterator[dict[str, Any]]:
+    """The fields of each person's `Traits`."""
+    names, (ends, ranks) = head.traits, head.place(table.scores, table.half_widths)
+    for person in np.concatenate([ends.round(DECIMALS), ranks], axis=-1, dtype=object).tolist():
         yield {
-            "traits": {
-                name: dict(zip(TRAIT_FIELDS, scores + percentiles, strict=True))
-                for name, scores, percentiles in zip(names, own_ends, own_ranks, strict=True)
-            },
-            "vector": vector,
-            "other_model_clips": other_model_clips,
-            "estimated_clips": estimated_clips,
+            name: {
+                "score": score,
+                "low": low,
+                "high": high,
+                "percentile": rank,
+                "percentile_low": low_rank,
+                "percentile_high": high_rank,
+                "score_percentile": score_rank,
+            }
+            for name, (score, low, high, rank, low_rank, high_rank, score_rank) in zip(
+                names, person, strict=True
+            )
         }

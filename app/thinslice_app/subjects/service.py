@@ -26,7 +26,7 @@ class Subjects:
     def get(self, subject: str, query: ProfileQuery) -> Subject:
         with self.ctx.db.read() as conn:
             directory = Directory(conn, self.profilers, query)
-            if found := directory.these([subject], with_embeddings=bool(query.include)):
+            if found := directory.these([subject], embeddings=bool(query.include)):
                 return found[0]
             if profiles.count_known(conn, [subject]):
                 detail = (
@@ -41,7 +41,7 @@ class Subjects:
         ids = list(dict.fromkeys(lookup.ids))
         with self.ctx.db.read() as conn:
             directory = Directory(conn, self.profilers, lookup)
-            items = directory.these(ids, with_embeddings=bool(lookup.include))
+            items = directory.these(ids, embeddings=bool(lookup.include))
             found = {item.id for item in items}
             missing = [id for id in ids if id not in found]
             unavailable = profiles.count_known(conn, missing)
@@ -71,7 +71,7 @@ class Subjects:
             directory = Directory(conn, self.profilers, query)
             ids, cursor = request.cut(directory.after(request.after, request.limit + 1, since), str)
             return SubjectPage(
-                items=directory.these(ids, with_embeddings=bool(query.include)),
+                items=directory.these(ids, embeddings=bool(query.include)),
                 unavailable=directory.unavailable(request.after, cursor and ids[-1], since),
                 next_cursor=cursor,
             )

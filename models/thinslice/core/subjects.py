@@ -5,7 +5,7 @@ import unicodedata
 
 MAX_LENGTH = 200
 PADDING = re.compile(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$")
-CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")  # with surrogates, which JSON can escape
 
 
 def subject_id(text: str) -> str:

@@ -1,6 +1,6 @@
 """The two ways to a prediction: the model in this process, or a server's."""
 
-import os
+import hashlib
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -61,6 +61,16 @@ def _unreadable() -> InputError:
     return InputError("unreadable", "The file is missing, or can't be opened.")
 
 
+def _sha256(path: Path) -> str:
+    try:
+        if path.is_file():  # reading a pipe or a device might never end
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        pass
+    raise _unreadable()
+
+
 @dataclass(frozen=True)
 class ArchivedDomain:
     name: str
@@ -92,8 +102,7 @@ class Local:
         scorer, started = self._scorer, time.time()
         fields: dict[str, Any] = {"model_id": self.model_id, **self._domain}
         try:
-            if not os.access(entry.location, os.R_OK):
-                raise _unreadable()
+            fields["sha256"] = _sha256(Path(entry.location))
             reading = scorer.read(Path(entry.location), self._stop)
         except (InputError, DecoderKilled, FileUnavailable) as error:
             fields |= {"status": "failed", "error": refusal(error).body}
