@@ -31,13 +31,13 @@ def test_the_feed_tells_each_change_in_order_and_forgets_an_erased_name(service)
     assert [(x["type"], x["subject"], x["version"]) for x in since_start()] == [
         *[("subject.updated", subject, None)] * 2,
         ("domain.activated", None, 1),
-        *[("subject.updated", subject, None)] * 2,
-        ("domain.deleted", None, None),
+        ("subject.updated", subject, None),
+        ("domain.deleted", None, None),  # which leaves the clip in the subject's base profile
     ]
 
     service.delete(f"/v1/subjects/{subject}")
     *_, erased = told = since_start()
-    assert (erased["type"], len(told)) == ("subject.erased", 7)
+    assert (erased["type"], len(told)) == ("subject.erased", 6)
     assert subject not in str(told)
     first = service.get("/v1/changes", cursor=told[0]["id"], limit=1)
     assert first == {"items": [told[1]], "next_cursor": told[1]["id"], "has_more": True}
