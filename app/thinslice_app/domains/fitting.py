@@ -89,7 +89,7 @@ def _repeated(
         if (
             version
             and version.borrowed == inputs.borrowed
-            and {each["name"] for each in version.report["clips"]["set_aside"]} == set(set_aside)
+            and {each.name for each in version.report.clips.set_aside} == set(set_aside)
             and _comparable(snapshots.get(conn, snapshot_id), set_aside) == given
         ):
             return version
@@ -114,14 +114,17 @@ def _conclude(
     runtime: str,
 ) -> int:
     """Publish the version if it is new, release it if the request asks, and give its number."""
+    report = outcome.report
+    # The user has accepted the traits that seem reverse-coded in the active version.
+    active = versions.find(conn, domain.id, domain.active_version) if report.turned_round else None
+    accepted = active.report.turned_round if active else []
+    doubts = [trait for trait in report.turned_round if trait not in accepted]
     if isinstance(outcome, VersionRow):
         snapshot_id, number = outcome.snapshot_id, outcome.number
         if versions.snapshot_of(conn, domain.id, number) is None:
             raise Postpone(0)  # an erasure has removed it meanwhile
-        doubts = _newly_reversed(conn, domain, outcome.report.get("turned_round", ()))
     else:
-        snapshot_id, report = fit.snapshot_id, outcome.report
-        doubts = _newly_reversed(conn, domain, report.turned_round)
+        snapshot_id = fit.snapshot_id
         held_back = [HELD_BACK.format(", ".join(doubts))] if doubts and fit.activate else []
         unused = map(UNUSED_SOURCE.format, inputs.unused)
         report.notes = [*held_back, *report.notes, *unused, *fit.notes]
@@ -132,8 +135,8 @@ def _conclude(
             inputs.lineage,
             model_id=report.model_id,
             reason=attempt.job.reason,
-            head=outcome.head.to_json(),
-            report=report.to_json(),
+            head=outcome.head,
+            report=report,
             suggestions=[each.model_dump() for each in outcome.suggestions],
             pairs=[each.model_dump() for each in outcome.pairs],
             borrowed=inputs.borrowed,
@@ -143,10 +146,3 @@ def _conclude(
     if fit.requested:
         publishing.settle(conn, domain, snapshot_id, activate=fit.activate and not doubts)
     return number
-
-
-def _newly_reversed(conn: Connection, domain: DomainRow, traits: Collection[str]) -> list[str]:
-    """Traits that seem reverse-coded in the active version have been accepted by the user."""
-    active = versions.find(conn, domain.id, domain.active_version) if traits else None
-    accepted = active.report.get("turned_round", ()) if active else ()
-    return [trait for trait in traits if trait not in accepted]

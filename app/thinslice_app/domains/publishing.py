@@ -21,7 +21,7 @@ def publish(
     )
     versions.insert(conn, version, lineage)
     newest_id = snapshot_id if version.reason == Reason.REQUESTED else domain.newest_id
-    scored = [trait["name"] for trait in version.head.get("own_traits", ())]
+    scored = [trait.name for trait in version.head.own_traits]
     traits = list(dict.fromkeys(domains.own_traits(conn, domain.name) + scored))
     domains.update(conn, domain.id, last_version=number, newest_id=newest_id, own_traits=traits)
     return number

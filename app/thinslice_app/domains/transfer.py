@@ -10,6 +10,7 @@ from thinslice.adaptation import Report, archive
 from thinslice.adaptation.archive import ArchivedClip, ArchiveLimits, Index
 from thinslice.adaptation.markdown import write_markdown
 from thinslice.adaptation.plot import plot_labels
+from thinslice.core.head import Head
 from thinslice_app.domains import arrivals, editing, publishing
 from thinslice_app.domains.reconcile import reconcile
 from thinslice_app.domains.schemas import ImportFields
@@ -30,7 +31,7 @@ from thinslice_app.store.jobs import Reason, Status
 from thinslice_app.store.snapshots import Snapshot, SnapshotClip
 
 # The parts that an archive's index has in common with a version, and with a snapshot.
-FITTED = ("model_id", "head", "report", "suggestions", "pairs", "release", "runtime")
+FITTED = ("model_id", "suggestions", "pairs", "release", "runtime")
 LABELLED = ("ratings", "comparisons", "traits", "scale", "method")
 NAMES = TypeAdapter(tuple[DomainName, list[SubjectId | None]])
 REFITTED = (
@@ -72,6 +73,8 @@ def _index(conn: Connection, name: str, number: int | None) -> tuple[Index, list
     index = Index(
         name=name,
         clips=archived,
+        head=version.head.to_json(),
+        report=version.report.to_json(),
         sources=domains.names(conn, snapshot.sources),
         borrowed_clips=sorted({files[key] for key in files.keys() - whole.clip_ids} - {""}),
         **{part: getattr(snapshot, part) for part in LABELLED},
@@ -106,7 +109,7 @@ def markdown_report(ctx: Context, name: str, number: int, by: Sequence[str]) -> 
 
 def plot(ctx: Context, name: str, number: int) -> bytes:
     with ctx.db.read() as conn:
-        report = Report.from_json(require_version(conn, require(conn, name), number).report)
+        report = require_version(conn, require(conn, name), number).report
     if not report.clip_errors:
         raise Problem(404, "not_found", "The version has no labels to plot.")
     with _PLOTTING:
@@ -174,8 +177,9 @@ def _record(
             clips.put_reading(conn, ReadingRow(key, index.model_id, clip.features))
     copies = clips.copies(conn, index.borrowed_clips)
     lineage = snapshot.clip_ids | {clip.id for clip in copies if clip.domain_id in snapshot.sources}
-    fitted = index.model_dump(mode="json", include=set(FITTED))
-    fitted["report"]["notes"] += notes
+    head, report = Head.from_json(index.head), Report.from_json(index.report)
+    report.notes += notes
+    fitted = index.model_dump(mode="json", include=set(FITTED)) | {"head": head, "report": report}
     number = publishing.publish(
         conn, domain, snapshot_id, lineage, reason=Reason.REQUESTED, borrowed=[], **fitted
     )

@@ -155,5 +155,5 @@ def scoring_head(
 def head_of(conn: Connection, head: HeadId) -> Head:
     """The base model's head stands in for a version that an erasure has removed."""
     if head.domain_id and (stored := versions.head(conn, head.domain_id, head.version)):
-        return Head.from_json(stored)
+        return stored
     return Head.base(fleet.recorded_model(conn, head.model_id))

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 from thinslice.core.clips import Features
-from thinslice.core.head import Head
 from thinslice.core.traits import TRAITS, Floats
 from thinslice_app.domains.schemas import (
     Domain,
@@ -124,11 +123,10 @@ def _values(traits: Sequence[str], scores: Floats) -> TraitValues:
 
 
 def version_view(conn: Connection, domain: DomainRow, row: VersionRow) -> VersionDetail:
-    version, head = _version(conn, domain, row), Head.from_json(row.head)
-    snapshot = snapshots.get(conn, row.snapshot_id)
+    head, snapshot = row.head, snapshots.get(conn, row.snapshot_id)
     readings = clips.read_by(conn, snapshot.clip_ids, row.model_id)
-    errors = {clip.name: clip.error for clip in version.report.clip_errors}
-    reasons = {clip.name: clip.reason for clip in version.report.clips.set_aside}
+    errors = {clip.name: clip.error for clip in row.report.clip_errors}
+    reasons = {clip.name: clip.reason for clip in row.report.clips.set_aside}
     set_aside = {clip.id: reasons[name] for name, clip in snapshot.clips.items() if name in reasons}
     scored = []
     for video, clip in zip(videos(snapshot, set_aside), snapshot.clips.values(), strict=True):
@@ -142,4 +140,5 @@ def version_view(conn: Connection, domain: DomainRow, row: VersionRow) -> Versio
                 error=errors.get(video.filename),
             )
         )
-    return VersionDetail(**vars(version), videos=scored, **_outline(conn, snapshot.outline))
+    about = vars(_version(conn, domain, row)) | _outline(conn, snapshot.outline)
+    return VersionDetail(**about, videos=scored)

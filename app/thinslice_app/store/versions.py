@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from thinslice.adaptation import Report
+from thinslice.core.head import Head
 from thinslice_app.store import clips, domains, snapshots
 from thinslice_app.store.database import Connection
 from thinslice_app.store.jobs import Reason
 from thinslice_app.store.schema import (
     JSON,
+    Document,
     EnumText,
     Json,
     Time,
@@ -29,8 +32,8 @@ table = sa.Table(
     sa.Column("model_id", sa.Text, nullable=False),
     sa.Column("reason", EnumText(Reason), nullable=False),
     sa.Column("snapshot_id", sa.Integer, sa.ForeignKey(snapshots.table.c.id), nullable=False),
-    sa.Column("head", JSON, nullable=False),
-    sa.Column("report", JSON, nullable=False),
+    sa.Column("head", Document(Head), nullable=False),
+    sa.Column("report", Document(Report), nullable=False),
     sa.Column("suggestions", JSON, nullable=False),
     sa.Column("pairs", JSON, nullable=False),
     sa.Column("borrowed", JSON, nullable=False),
@@ -70,8 +73,8 @@ class VersionRow:
     model_id: str
     reason: Reason
     snapshot_id: int
-    head: Json
-    report: Json
+    head: Head
+    report: Report
     suggestions: list[Json]  # the clips to label next
     pairs: list[Json]  # and the pairs to compare next
     borrowed: list[int]  # the snapshots of the source domains that it learnt from
@@ -110,7 +113,7 @@ def snapshot_ids(conn: Connection, domain_id: str) -> set[int]:
     return set(conn.scalars(query))
 
 
-def head(conn: Connection, domain_id: str, number: int | None) -> Json | None:
+def head(conn: Connection, domain_id: str, number: int | None) -> Head | None:
     return conn.scalar(sa.select(table.c.head).filter_by(domain_id=domain_id, number=number))
 
 
