@@ -79,6 +79,7 @@ def test_every_record_is_kept(released, new_server):
     one, two = (server.get(f"/v1/domains/raters/versions/{n}")["videos"] for n in (1, 2))
     assert [videos[1]["labels"]["openness"] for videos in (one, two)] == [0.8, 0.9]
     assert all(video["scores"] for video in one)
+    assert server.http.get("/v1/domains/raters/versions/1/report").status_code == 200
     archive = server.http.get("/v1/domains/raters:export").content
     imported = server.http.post(
         "/v1/domains:import", files={"archive": archive}, data={"name": "b"}
@@ -170,6 +171,8 @@ def test_domains_in_every_state_are_kept_and_their_waiting_jobs_end_as_they_woul
             np.testing.assert_allclose(scores_of(now), scores_of(reply), atol=2e-4)
         else:
             assert within(reply, now), path
+    for path in ("versions/1/report", "versions/3/report", "versions/3/report.svg"):
+        assert server.http.get(f"/v1/domains/raters/{path}").status_code == 200
     again = {"labels": b"video,openness\np0.mp4,5\n", "headers": {"Idempotency-Key": "first"}}
     assert server.post_domain("raters", add=True, **again).json()["job"]["version"] == 3
 
@@ -181,6 +184,14 @@ def test_domains_in_every_state_are_kept_and_their_waiting_jobs_end_as_they_woul
         if "videos" in reply:
             assert outline(server.get(path)) == outline(reply), path
     assert server.fit("raters", method="auto", add=True)["job"]["version"] == 8
+
+    server.delete("/v1/subjects/zoë 0")
+    after = server.settled("raters")
+    assert {each["reason"] for each in after["versions"]} == {"subject_erased"}
+    assert after["state"] == "ready"
+    for name in ("replies.json", "dump.sql"):  # the fixture's own files
+        (server.data / name).unlink(missing_ok=True)
+    assert not any(map(server.holds, ("zoë 0", "p0.mp4", "A letter.")))
 
 
 @pytest.mark.parametrize("released", ["0.2-sqlite"], indirect=True)
