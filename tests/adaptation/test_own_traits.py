@@ -79,6 +79,19 @@ def test_the_report_gives_a_verdict_for_each_declared_trait(learned):
     )
 
 
+def test_raters_noise_is_not_suspect_and_a_wrong_label_is(bundle):
+    def suspects(rows, ratings):
+        report = adapt(bundle, as_clips(rows), ratings=ratings, traits=["warm"]).report
+        return [(clip.name, clip.worst_trait) for clip in report.clip_errors if clip.suspect]
+
+    for seed in range(1, 9):
+        rows = make_rows(10, seed=seed)
+        assert not suspects(rows, as_ratings(rows, warmth(rows), ["warm"], 2, 0.25, seed))
+    labels = 0.6 + 0.4 * warmth(rows)
+    labels[3] = 0.1
+    assert suspects(rows, as_ratings(rows, labels, ["warm"])) == [(rows.clips[3], "warm")]
+
+
 def test_noise_is_seldom_called_learned(bundle):
     names, verdicts = [f"noise{number}" for number in range(20)], []
     for seed in (1, 2):

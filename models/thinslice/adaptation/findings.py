@@ -27,7 +27,10 @@ from thinslice.core.traits import BIG_FIVE, TRAITS, Floats
 FEWEST_TO_RANK = 5
 LEAST_RANKING_CHANGE = 0.02  # a clear change exceeds both this and its standard error
 SUSPECT = 6.0  # a suspect error is this many times the median one, or four standard deviations
-LEAST_SUSPECT = 0.2  # no smaller error is suspect, however well the others fit
+# No smaller error is suspect, however well the others fit. A domain's own traits have a higher
+# limit, since the median of one trait's few errors is often small by chance.
+LEAST_SUSPECT, LEAST_SUSPECT_OWN = 0.2, 0.3
+RATER_DEVIATIONS = 3.0  # the limit also allows for this much of the raters' own noise
 FEWEST_FOR_MEDIAN = 3
 
 
@@ -159,8 +162,10 @@ def _outliers(shots: Shots, after: LeftOut) -> tuple[Floats, Floats]:
     for group in BIG_FIVE, *range(len(TRAITS), len(shots.traits)):
         beside_median = sizes[:, group][sizes[:, group] > 0]
         typical[group] = np.median(beside_median) if len(beside_median) else 0
+    limits = np.where(np.isin(shots.traits, TRAITS), LEAST_SUSPECT, LEAST_SUSPECT_OWN)
+    least = np.hypot(limits, RATER_DEVIATIONS * np.sqrt(shots.label_variance))
     # A wrong label also spoils the scores of the other clips, by less than its own error.
-    least = np.maximum(LEAST_SUSPECT, np.nan_to_num(distances).max(0) / 2)
+    least = np.maximum(least, np.nan_to_num(distances).max(0) / 2)
     return distances, (sizes > SUSPECT * typical) & (distances > least)
 
 

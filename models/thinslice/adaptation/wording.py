@@ -217,7 +217,7 @@ def next_step(report: Report, labelled_people: int) -> str:
     ]:
         return (
             f"Check the labels of {_listed(suspects[:MOST_NAMED])}, which lie far from what the "
-            "other clips suggest. Correct them, or remove the clips."
+            "other clips suggest. Correct any that are mistakes, and keep the rest."
         )
     if report.errors is None:
         return "Label 10 clips of different people, starting with the suggested ones."
