@@ -3,14 +3,14 @@
 import time
 
 import numpy as np
-from benchmarks.adaptation import labelled, unlabelled, vector
+from benchmarks.adaptation import labelled, unlabelled
 from benchmarks.adaptation.common import Data, load, parser
 from benchmarks.adaptation.episodes import CASES, OFFSET, Protocol
 from benchmarks.tables import DOCS, cpu, publish, table
 
 from thinslice.adaptation import adapt
 
-PARTS = ("labelled", "ablations", "unlabelled", "vector", "time")
+PARTS = ("labelled", "ablations", "unlabelled", "time")
 SIMULATED_SEEDS = 5  # each runs every topic
 
 
@@ -59,8 +59,6 @@ def main() -> None:
     if "unlabelled" in parts:
         publish({"unlabelled": unlabelled.reweighting_table(data)}, page)
         publish({"false-alarms": unlabelled.false_alarm_table(data)}, page)
-    if "vector" in parts:
-        publish({"domain-vector": vector.vector_table(data)}, page)
     if "time" in parts:
         publish({"time": time_table(data)}, page)
 

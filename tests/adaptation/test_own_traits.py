@@ -129,6 +129,24 @@ def test_a_trait_borrows_from_a_similar_or_opposite_one(bundle, others):
         assert gain[1] > gain[0] + 0.15
 
 
+def test_a_domain_keeps_the_base_models_own_traits_or_starts_from_them(bundle, learned, others):
+    manifest = bundle.manifest.model_copy(update={"head": learned.head.to_json()})
+    model, few = replace(bundle, manifest=manifest), make_rows(8, seed=2)
+    clips = as_clips(few, few.labels + 0.2)
+    held_out = [replace(clip, split="test") for clip in clips[:4]]
+    for given in clips, held_out + clips[4:], held_out + as_clips(few)[4:]:
+        head = adapt(model, given).head
+        assert head.traits == learned.head.traits
+        found, expected = (predict(each, others)[..., 5:] for each in (head, learned.head))
+        np.testing.assert_allclose(found, expected)
+
+    ratings = as_ratings(few, warmth(few) + 0.1, ["warm"])
+    alone, helped = (adapt(m, clips, ratings=ratings, traits="warm").head for m in (bundle, model))
+    assert helped.traits == learned.head.traits
+    gain = [correlation(head, others, warmth(others)) for head in (alone, helped)]
+    assert gain[1] > gain[0] + 0.1
+
+
 def test_comparisons_teach_a_trait_on_a_stated_scale(bundle, rows, others):
     comparisons = compared(rows, warmth(rows), 400)
     tie = Comparison(*rows.clips[:2].tolist(), "warm")

@@ -1,6 +1,6 @@
 """A domain's intervals and percentiles: its own, shrunk toward the base model's."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from thinslice.adaptation.shots import Shots
 from thinslice.adaptation.target import Target
 from thinslice.adaptation.validation import LeftOut
 from thinslice.core.head import SCORES, Head, OwnTrait, corrected
+from thinslice.core.own_traits import MAX_OWN_TRAITS
 from thinslice.core.population import NORMAL_QUANTILE
 from thinslice.core.traits import BIG_FIVE, COVERAGE, TRAITS, Floats
 
@@ -33,24 +34,29 @@ def calibrated_head(
     `in_sample` says that the base model was trained on some labelled clips. Their errors are too
     small, so no interval may then become narrower than the base model's.
     """
-    bundle, population = target.bundle, target.population
+    bundle, population, base = target.bundle, target.population, Head.base(target.bundle)
     if left_out is None and target.big_five.shift is None:
-        return Head.base(bundle)
+        return base
     scales, own_traits = np.ones(weights.shape[1]), []
     if left_out:
         shots = target.labelled.shots(bundle, target.rating_variance)
         if shots.known[:, BIG_FIVE].any():
             expected = bundle.half_widths * shots.widening
             scales[BIG_FIVE] = interval_scale(shots, left_out.scores, BIG_FIVE, expected)
-        base = {each.name: each.half_width for each in Head.base(bundle).own_traits}
+        base_widths = {each.name: each.half_width for each in base.own_traits}
         if in_sample:
             scales = np.maximum(scales, 1)
         for column, name in enumerate(learned, len(TRAITS)):
             half_width, widening = _own_half_width(shots, left_out, column, learned[name])
             if in_sample:
-                half_width = max(half_width, base.get(name, 0))
+                half_width = max(half_width, base_widths.get(name, 0))
             own_traits.append(OwnTrait(name=name, learned=learned[name], half_width=half_width))
             scales[column] = half_width / (bundle.half_widths.mean() * widening)
+    if kept := _kept_traits(base, learned):
+        assert base.weights is not None
+        weights = np.c_[weights, base.weights[:, list(kept)]]
+        scales = np.r_[scales, base.interval_scale[list(kept)]]
+        own_traits += kept.values()
     shared_error = np.r_[bundle.shared_error, [bundle.shared_error.mean()] * len(own_traits)]
     return Head(
         model_id=bundle.id,
@@ -62,6 +68,14 @@ def calibrated_head(
         scores_only=population.scores_only(weights) if weights.any() or own_traits else None,
         score_covariance=population.score_covariance(weights[:, BIG_FIVE]),
     ).with_labels(bundle)
+
+
+def _kept_traits(base: Head, fitted: Collection[str]) -> dict[int, OwnTrait]:
+    """The base model's own traits that the domain does not fit again, by their columns."""
+    names = {name.casefold() for name in fitted}
+    own = enumerate(base.own_traits, len(TRAITS))
+    others = [(column, each) for column, each in own if each.name.casefold() not in names]
+    return dict(others[: MAX_OWN_TRAITS - len(names)])
 
 
 def _own_half_width(

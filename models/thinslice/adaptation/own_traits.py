@@ -14,7 +14,7 @@ from thinslice.adaptation.regression import Regression, compressed
 from thinslice.adaptation.report import Similarity
 from thinslice.adaptation.shots import Shots
 from thinslice.adaptation.target import Target
-from thinslice.core.head import CONSTANT, EMBEDDING, SCORES
+from thinslice.core.head import CONSTANT, EMBEDDING, SCORES, Head
 from thinslice.core.population import SCORE_NOISE
 from thinslice.core.traits import TRAITS, Floats
 
@@ -34,7 +34,7 @@ OTHER_ODDS = 0.05  # all other traits together, and as much again for their oppo
 class SourceTrait:
     """Another trait's gradient, scaled by its curvature into a full step."""
 
-    domain: str | None  # None for the domain that is being fitted
+    domain: str | None  # None for the domain that is being fitted, and for the base model
     trait: str
     step: Floats
 
@@ -95,11 +95,17 @@ class OwnTraitRegression:
         return found, sorted(similarity, key=lambda each: -abs(each.cosine))
 
     def _find_sources(self, target: Target, sources: Mapping[str, Target]) -> Iterator[SourceTrait]:
-        """The other traits, each fitted only to people whom this one has no label for.
+        """The base model's own traits, and others fitted to people whom this one has no label for.
 
         A fit to the same people would resemble this trait's labels by the errors that the two
         share, and that resemblance would not hold for anyone else.
         """
+        base = Head.base(target.bundle)
+        if base.weights is not None:
+            steps = base.weights.T.copy()
+            steps[:, CONSTANT] -= steps @ self._centre  # this leaves the mean score to the offset
+            for column in range(len(TRAITS), len(base.traits)):
+                yield SourceTrait(None, base.traits[column], steps[column])
         own = target.labelled.identities[target.shots.known[:, self._column]]
         for domain, each in [(None, target), *sources.items()]:
             others = each.labelled.other_than(own)

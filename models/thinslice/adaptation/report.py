@@ -123,7 +123,7 @@ class OwnTraitResult(Part):
     """What became of a trait that the domain declared. Its figures are in `errors`."""
 
     verdict: Literal["learned", "no_better_than_constant", "unlabelled"] = Field(
-        description="A trait that is `unlabelled` has too few labels, and gets no scores."
+        description="A trait that is `unlabelled` has too few labels to be fitted."
     )
     summary: str
     similarity: list[Similarity] = Field(

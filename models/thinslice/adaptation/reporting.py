@@ -42,14 +42,14 @@ def write_report(
     target: Target, results: Results, head: Head, every: Rows, set_aside: Mapping[str, str]
 ) -> Report:
     """`every` has the held-out clips too, and the declared traits that have too few labels."""
-    five, adapted, people = results.big_five, head.weights is not None, len(target.embeddings)
+    five, people = results.big_five, len(target.embeddings)
     moves = findings.moves(target.rows.inputs, five.weights) if five.weights.any() else None
     half_widths = head.widths(target.bundle.half_widths)
     report = Report(
         model_id=target.bundle.id,
         terms=target.bundle.terms,
         method=five.method if moves else "similarity" if results.learned else "base",
-        adapted=adapted,
+        adapted=bool(moves or results.learned),
         summary=five.summary,
         effect=wording.effect(moves, bool(results.learned)),
         notes=five.notes,
@@ -116,7 +116,7 @@ def _add_own_traits(
 ) -> None:
     for trait in declared:
         if report.errors is None or trait not in results.learned:
-            summary = wording.own_trait_unlabelled(trait)
+            summary = wording.own_trait_unlabelled(trait, trait in report.intervals)
             report.own_traits[trait] = OwnTraitResult(verdict="unlabelled", summary=summary)
             report.notes.append(summary)
             continue
@@ -152,12 +152,12 @@ def _measure(
     """
     rows = every.take(every.labelled)
     shots = rows.shots(bundle, rating_variance).take(rows.held_out)
-    weights = head.weights
-    if weights is None:
-        weights = np.zeros((rows.inputs.shape[1], len(TRAITS)))
+    # The head's last columns may be traits of the base model's, which the domain does not label.
+    traits, unchanged = slice(len(rows.traits)), np.zeros((rows.inputs.shape[1], len(TRAITS)))
+    weights = unchanged if head.weights is None else head.weights[:, traits]
     scored = LeftOut.under(weights, shots, fitted)
     from_raters = NORMAL_QUANTILE * np.sqrt(shots.label_variance)
-    half_widths = np.hypot(head.widths(bundle.half_widths * shots.widening), from_raters)
+    half_widths = np.hypot(head.widths(bundle.half_widths * shots.widening)[:, traits], from_raters)
     inside = np.abs(shots.labels - scored.scores) <= half_widths
 
     agreements, scores = {}, corrected(rows.inputs, weights)

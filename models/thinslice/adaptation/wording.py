@@ -129,8 +129,9 @@ def own_trait(
     return text
 
 
-def own_trait_unlabelled(trait: str) -> str:
-    return f"Too few clips have a label for {trait}, so it gets no scores."
+def own_trait_unlabelled(trait: str, in_base_model: bool) -> str:
+    outcome = "its scores are the base model's" if in_base_model else "it gets no scores"
+    return f"Too few clips have a label for {trait}, so {outcome}."
 
 
 def scale(trait: str, rated: bool) -> str:
