@@ -9073,7 +9073,7 @@ components:
           - no_better_than_constant
           - unlabelled
           title: Verdict
-          description: A trait that is `unlabelled` has too few labels, and gets no scores.
+          description: A trait that is `unlabelled` has too few labels to be fitted.
         summary:
           type: string
           title: Summary

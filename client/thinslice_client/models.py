@@ -983,7 +983,7 @@ class OwnTraitResult(WireModel):
     """What became of a trait that the domain declared. Its figures are in `errors`."""
 
     verdict: str
-    """A trait that is `unlabelled` has too few labels, and gets no scores. Such as `learned`, `no_better_than_constant`, `unlabelled`."""
+    """A trait that is `unlabelled` has too few labels to be fitted. Such as `learned`, `no_better_than_constant`, `unlabelled`."""
 
     summary: str
     similarity: list[Similarity] = Field(default=[], validate_default=True)
