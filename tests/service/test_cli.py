@@ -48,14 +48,24 @@ def test_asking_for_a_gpu_that_is_not_there_fails_at_the_start(new_server):
         ({"api_keys": "ts.raed." + "s3cret".ljust(43, "x")}, "predict, read, adapt, erase"),
         ({"api_keys": "one,ts.read." + "s3cret".ljust(42, "x")}, "key 2 looks scoped"),
         ({"api_keys": ","}, "lists nothing"),
-        ({"database_url": "mysql://me:s3cret!@127.0.0.1/db"}, "postgresql://"),
     ],
 )
 def test_a_bad_setting_is_named_and_no_secret_shown(tmp_path, settings, advice):
-    run = thinslice("serve", "--no-worker", "--port", 0, "--data-dir", tmp_path, **settings)
-    assert run.returncode == 1
+    arguments = ["serve", "--no-worker", "--port", "0", "--data-dir", str(tmp_path)]
+    run = CliRunner().invoke(app, arguments, env=environment(**settings))
+    assert run.exit_code == 1
     assert advice in run.stderr
     assert "s3cret" not in run.stderr
+
+
+def test_a_bad_database_is_named_and_no_secret_shown(tmp_path):
+    url = "mysql://me:s3cret!@127.0.0.1/db"
+    run = thinslice("serve", "--no-worker", "--port", 0, "--data-dir", tmp_path, database_url=url)
+    assert (run.returncode, "postgresql://" in run.stderr, "s3cret" in run.stderr) == (
+        1,
+        True,
+        False,
+    )
 
 
 def test_keys_are_new_each_time():

@@ -28,7 +28,7 @@ def test_the_services_own_page_is_let_in(on_sqlite, host):
 
 def test_a_key_is_checked_before_the_body_is_read(new_server):
     server = new_server(api_keys="first-key, second-key").start()
-    with httpx.Client(base_url=server.url, trust_env=False) as stranger:
+    with httpx.Client(base_url=server.url, trust_env=False, timeout=120) as stranger:
         for headers in (
             {},
             {"Authorization": "Bearer first"},

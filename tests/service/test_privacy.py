@@ -110,9 +110,8 @@ def test_a_204_is_true_under_load_and_a_withdrawn_version_keeps_nothing(on_sqlit
             stop.set()
     assert not any(client.result() for client in clients)
     with closing(sqlite3.connect(server.data / "thinslice.db")) as conn:
-        query = "SELECT head, versions.plan, report, source FROM versions JOIN domains"
-        query += " ON id = domain_id WHERE name = ? AND number = 1"
-        assert conn.execute(query, [name]).fetchall() == [(None,) * 4]
+        query = "SELECT number FROM versions JOIN domains ON id = domain_id WHERE name = ?"
+        assert (1,) not in conn.execute(query, [name]).fetchall()
 
 
 def test_no_span_is_made_that_could_name_a_subject(monkeypatch):
