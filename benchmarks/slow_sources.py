@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.tables import publish, table
 from harness import origins
 from harness.backends import S3_ACCOUNT
 from harness.cheap import clip, make_model
@@ -33,6 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=40, help="enough for deadlines to pass")
     parser.add_argument("--scoring", type=float, default=0.1, help="the seconds that a clip takes")
+    parser.add_argument("--page", type=Path, help="write the table into this page")
     options = parser.parse_args()
     video = clip(seconds=options.scoring)
     with (
@@ -61,11 +63,12 @@ def main() -> None:
             for number in range(SLOW_SOURCES):
                 server.post_source(slow[number % len(slow)], ASYNC).raise_for_status()
             beside = measure(posts, options.seconds)
-    print("| | Median, alone | Slowest | Median, beside 20 slow sources | Slowest |")
-    print("|---|---|---|---|---|")
+    rows = []
     for kind in posts:
         figures = (f(times[kind]) for times in (usual, beside) for f in (statistics.median, max))
-        print(f"| {kind} | {' | '.join(f'{1000 * each:.0f} ms' for each in figures)} |")
+        rows.append([kind, *(f"{1000 * each:,.0f} ms" for each in figures)])
+    header = "", "Median, alone", "Slowest", "Median, beside 20 slow sources", "Slowest"
+    publish({"sources": table(header, rows)}, options.page)
 
 
 if __name__ == "__main__":

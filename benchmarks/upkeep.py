@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.tables import publish, table
 from harness.cheap import clip, make_model
 from harness.server import Server, until
 
@@ -57,7 +58,9 @@ def erase(server: Server) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=100)
-    megabytes = parser.parse_args().megabytes
+    parser.add_argument("--page", type=Path, help="write the table into this page")
+    options = parser.parse_args()
+    megabytes = options.megabytes
     with tempfile.TemporaryDirectory() as name:
         model = make_model(Path(name) / "model", "no-op")
         with Server(Path(name) / "server", model=model) as server:
@@ -74,10 +77,17 @@ def main() -> None:
                     times.append(1000 * (time.perf_counter() - started))
                     time.sleep(0.02)
             until(lambda: not server.holds("user-0-"))
-    print("| Database | Predictions | Uploads | Median | Slowest | An erasure is done after |")
-    print("|---" * 6 + "|")
-    uploads = f"{len(times)} | {statistics.median(times):.0f} ms | {max(times):.0f} ms"
-    print(f"| {megabytes:,} MB | {count:,} | {uploads} | {erasing.result():.1f} s |")
+    header = (
+        "SQLite file",
+        "Predictions",
+        "Uploads",
+        "Median",
+        "Slowest",
+        "An erasure is done after",
+    )
+    waits = (f"{each:,.0f} ms" for each in (statistics.median(times), max(times)))
+    row = f"{megabytes:,} MB", f"{count:,}", len(times), *waits, f"{erasing.result():.1f} s"
+    publish({"erasure": table(header, [row])}, options.page)
 
 
 if __name__ == "__main__":

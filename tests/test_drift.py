@@ -1,10 +1,11 @@
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pytest
 from harness.world import make_rows
 
-from thinslice.drift import Observation, Sample, compare, telling_clips
+from thinslice.drift import Observation, Sample, compare, repeats, telling_clips
 
 
 def clips(count, seed, centre=0.0, **about):
@@ -21,6 +22,18 @@ def test_clips_drawn_alike_are_seldom_flagged(sizes):
     found = [compared(clips(sizes[0], n), clips(sizes[1], 1000 + n)) for n in range(100)]
     assert sum(each.drifted for each in found) <= 5
     assert 0.35 < np.mean([each.embedding.p_value for each in found]) < 0.65
+
+
+def test_several_clips_of_each_person_raise_no_alarm_once_the_repeats_are_left_out():
+    def flagged(seed, thin):
+        sides = []
+        for rows in (make_rows(70, 3, seed), make_rows(100, 3, 1000 + seed)):
+            side = [*map(Observation, rows.scores, rows.embeddings)]
+            sides.append([*compress(side, ~repeats(side))] if thin else side)
+        return compared(*sides).drifted
+
+    assert sum(flagged(seed, thin=False) for seed in range(40)) > 20
+    assert sum(flagged(seed, thin=True) for seed in range(40)) <= 2
 
 
 def test_a_change_in_a_part_of_the_clips_is_flagged_and_those_are_suggested():

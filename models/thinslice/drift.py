@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from thinslice.core.head import EMBEDDING, MIDDLE, SCORES
@@ -22,6 +23,9 @@ LEAST_DISTANCE = 0.5  # between the mean embeddings, likewise
 LEAST_CHANGE = 0.05  # of the share of clips with a language or a warning
 CLIPS_PER_COMPONENT = 4  # small samples are compared on the embedding's first components only
 TELLING_SHARE = 0.3  # suggestions come from this share of the clips, the most unlike the reference
+# The cosine of two standardised embeddings from which they are taken to show one person. On
+# training clips, over 95% of one person's pairs are above it, and under 0.1% of strangers'.
+SAME_PERSON = 0.55
 
 
 class ScoreShift(BaseModel):
@@ -61,7 +65,10 @@ class DriftComparison(BaseModel):
 
 @dataclass(frozen=True)
 class Observation:
-    """One clip. The tests take clips to be independent, so give one for each person."""
+    """One clip. The tests take clips to be independent, so give one for each person.
+
+    Where it isn't known whom they show, `repeats` finds the ones to leave out.
+    """
 
     scores: Sequence[float] | Floats
     embedding: Sequence[float] | Floats | None = None
@@ -115,6 +122,18 @@ class Sample:
             Summary(count, mean[SCORES] + MIDDLE, covariance[SCORES, SCORES]),
             Summary(count, mean[EMBEDDING], covariance[EMBEDDING, EMBEDDING]),
         )
+
+
+def repeats(clips: Sequence[Observation]) -> NDArray[np.bool_]:
+    """Whether each clip looks and sounds so like an earlier one that it is probably that person."""
+    found = np.zeros(len(clips), bool)
+    rows = {n: clip.embedding for n, clip in enumerate(clips) if clip.embedding is not None}
+    if rows:
+        points = np.array(list(rows.values()))
+        points = (points - points.mean(0)) / np.maximum(points.std(0), 1e-6)
+        points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-6)
+        found[list(rows)] = (np.tril(points @ points.T, -1) >= SAME_PERSON).any(1)
+    return found
 
 
 def compare(recent: Sample, reference: Sample) -> DriftComparison:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from thinslice.core.clips import Features
 from thinslice.core.traits import TRAITS
-from thinslice.drift import DriftComparison, Observation, Sample, compare, telling_clips
+from thinslice.drift import DriftComparison, Observation, Sample, compare, repeats, telling_clips
 from thinslice_app.models import fleet
 from thinslice_app.predictions.heads import HeadChoice, ProfileModel, chosen_head
 from thinslice_app.store import clips, models, predictions, snapshots
@@ -23,7 +23,7 @@ LEAST_CLIPS = 20
 
 
 class Period(BaseModel):
-    clips: int = Field(description="How many were compared: one for each subject, and each file.")
+    clips: int = Field(description="How many were compared: one for each person.")
     start: datetime | None
     end: datetime | None
 
@@ -109,14 +109,17 @@ def _periods(
 
 
 def _independent(rows: list[PredictionRow]) -> list[_Scored]:
-    """The newest clip of each subject, and each file once."""
+    """Each file once, and the newest clip of each person, whether or not it names them."""
     found, subjects, files = [], set(), set()
     for row in rows:
         if row.subject not in subjects and row.sha256 not in files and (seen := _observed(row)):
             found.append(_Scored(row, seen))
             subjects.add(row.subject or "")
             files.add(row.sha256)
-    return found
+    alike = repeats([each.observation for each in found])
+    return [
+        each for each, repeat in zip(found, alike, strict=True) if each.row.subject or not repeat
+    ]
 
 
 def _observed(row: PredictionRow) -> Observation | None:
