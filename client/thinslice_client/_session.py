@@ -151,7 +151,7 @@ class Session:
     def _call(self, model: type[M], method: str, path: str, **parts: Any) -> Steps[M]:
         return parse(model, (yield from self._send(method, path, **parts)).content)
 
-    def _get(self, model: type[M], path: str, **query: Any) -> Steps[M]:
+    def _get(self, model: type[M], path: str, /, **query: Any) -> Steps[M]:
         return self._call(model, "GET", path, params=given(**query))
 
     def _pages(self, page: type[Any], path: str, **query: Any) -> Items[Any]:

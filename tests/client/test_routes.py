@@ -75,6 +75,7 @@ def test_subjects(client, untried):
     for subject in (odd, plain):
         client.predict(("a.mp4", clip(5)), subject=subject)
     profile = client.get_subject(odd)
+    assert len(client.get_subject(odd, model="first", include="embedding").embedding) > 5
     found = client.look_up([*map(str, range(1000)), odd])
     assert (found.items, len(found.missing)) == ([profile], 1000)
     assert profile in client.subjects(page_size=1)

@@ -249,6 +249,21 @@ def test_the_same_backfill_moves_an_output_to_a_new_model(predict, tmp_path, nam
     assert embedding == pytest.approx(PEOPLE.embeddings[1], abs=1e-5)
 
 
+def test_scores_are_not_lost_to_a_forgotten_model_or_a_missing_video(
+    predict, tmp_path, monkeypatch
+):
+    (video := tmp_path / "a.mp4").write_bytes(clip())
+    (tmp_path / "m.csv").write_text("video\na.mp4\n")
+    arguments, second = ["--manifest", "m.csv", "--out", "out.csv"], tmp_path / "second"
+    predict(*arguments)
+    rows = rows_of(tmp_path / "out.csv")
+    monkeypatch.delenv("THINSLICE_MODEL")
+    assert "no model was named" in " ".join(predict(*arguments).stderr.split())
+    video.unlink()
+    assert predict(*arguments, "--model", make_model(second, "second")).exit_code == 1
+    assert rows_of(tmp_path / "out.csv") == rows
+
+
 def test_two_models_are_compared_on_a_sample(predict, tmp_path, monkeypatch):
     class Shifted(CheapScorer):
         def read(self, *arguments):

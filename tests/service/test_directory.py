@@ -11,6 +11,7 @@ from thinslice.core.bundle import Bundle
 from thinslice.core.errors import SetupError
 from thinslice.profiles import ProfileClip
 from thinslice_app.infra.paging import PageRequest
+from thinslice_app.infra.release import EARLIER_BUNDLED
 from thinslice_app.infra.settings import Settings
 from thinslice_app.models import fleet
 from thinslice_app.store import models, profiles, properties
@@ -55,7 +56,7 @@ def test_a_start_that_names_no_model_follows_only_a_model_that_nobody_chose(db, 
     def start(model=None):
         fleet.refuse_accidental_switch(SimpleNamespace(db=db, settings=Settings(model=model)))
 
-    earlier = world.make_bundle(tmp_path, PEOPLE, fleet.EARLIER_BUNDLED[0])
+    earlier = world.make_bundle(tmp_path, PEOPLE, EARLIER_BUNDLED[0])
     activate(db, earlier.id)
     start()  # as after an upgrade
     start(earlier.folder)

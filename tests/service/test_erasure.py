@@ -155,8 +155,10 @@ def test_a_backfill_drops_an_erased_person_and_does_not_bring_them_back(
 def test_an_id_is_the_same_however_it_is_padded_or_composed(server, share):
     stem = unique()
     composed, decomposed = f"{stem}-Jos\u00e9", f"{stem}-Jose\u0301"
-    server.predict(clip(1), subject=f"{decomposed} ")
-    [queued] = server.post_batch([{"source": put(share, clip(2)), "subject": f" {composed}"}])
+    server.predict(clip(1, says=stem), subject=f"{decomposed} ")
+    [queued] = server.post_batch(
+        [{"source": put(share, clip(2, says=stem)), "subject": f" {composed}"}]
+    )
     server.ended(queued["prediction"]["id"])
     server.fit(unique(), **shots(range(4), subjects={"p0.mp4": f" {composed}"}, says=unique()))
     profile = server.get(f"/v1/subjects/{quote(decomposed)}")

@@ -101,7 +101,7 @@ class SourceReader:
         return real if any(map(real.is_relative_to, roots)) else None
 
     async def _file(self, location: Location) -> Chunks:
-        """In threads, since a share can hang. If it does, the file closes once the read returns."""
+        """Read in threads, since a network share can hang. The file closes when a read returns."""
         chunks = self._file_chunks(location)
         while chunk := await asyncio.to_thread(next, chunks, None):
             yield chunk

@@ -41,7 +41,7 @@ class Downloader:
         self._reader = SourceReader(prefixes, settings.max_downloads)
         if prefixes:
             self._loop = asyncio.new_event_loop()
-            # For files and for looking up hosts. A share that hangs keeps those that it has.
+            # Threads for reading files and looking up hosts, with spares for a share that hangs.
             self._loop.set_default_executor(ThreadPoolExecutor(4 * settings.max_downloads))
             Thread(target=self._loop.run_forever, name="downloads", daemon=True).start()
 

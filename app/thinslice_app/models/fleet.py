@@ -9,6 +9,7 @@ from thinslice.adaptation import Sources
 from thinslice.core.bundle import BUNDLED, Bundle
 from thinslice.core.errors import SetupError
 from thinslice.core.population import Distribution
+from thinslice_app.infra.release import EARLIER_BUNDLED
 from thinslice_app.jobs import service as job_service
 from thinslice_app.jobs.context import Context
 from thinslice_app.models.schemas import Coverage
@@ -21,8 +22,6 @@ from thinslice_app.store.workers import WorkerRow
 # Properties that each hold a model's id. They change only under the domains' lock.
 ACTIVE, STAGED, SERVING = "model", "staged", "serving"
 CHOSEN = "chosen"  # the staged model, if an operator asked for it
-# Releases before 0.3 bundled these, and did not record whether an operator had named a model.
-EARLIER_BUNDLED = ("default-72770ff2e53e", "default-0382a7d24a6f")
 
 
 def current_model(conn: Connection) -> str | None:

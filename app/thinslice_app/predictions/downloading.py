@@ -23,7 +23,7 @@ def download_video(attempt: Attempt) -> None:
 
 
 def _wait_for_its_end(attempt: Attempt) -> None:
-    """Keep the download's thread, so that a batch is copied no further ahead than that allows."""
+    """Keep the thread until the clip is scored, so that a large batch can't fill the storage."""
     ctx, job_id, ended = attempt.ctx, attempt.job.id, threading.Event()
     with ctx.signals.listening(job_id, ended.set):
         while not attempt.draining.is_set():

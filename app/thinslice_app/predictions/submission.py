@@ -31,7 +31,10 @@ class _Admitted(NamedTuple):
 
 
 def _content(video: str, fields: PredictionFields) -> list[Any]:
-    """What a repeat must have in common. Keys from release 0.1 were stored with the first three."""
+    """What a repeated request must have in common with the first.
+
+    Only its digest is stored, so a field that is added must leave it unchanged at its default.
+    """
     later = fields.model_dump(include={"version", "reference", "profile"}, exclude_defaults=True)
     return [video, fields.domain, fields.subject, *later.items()]
 
@@ -39,7 +42,7 @@ def _content(video: str, fields: PredictionFields) -> list[Any]:
 def _file(
     filename: str, sha256: str | None, fields: PredictionFields, allow_erased: bool = True
 ) -> FileRow:
-    """`allow_erased` holds where the fields don't say."""
+    """`allow_erased` is the default, for fields that leave it out."""
     allowed = allow_erased if fields.allow_erased is None else fields.allow_erased
     return FileRow(
         new_id(), filename, sha256, fields.subject, fields.reference, fields.profile, allowed

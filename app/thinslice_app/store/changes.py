@@ -18,7 +18,7 @@ class ChangeType(StrEnum):
     MODEL_ACTIVATED = "model.activated"
 
 
-# A person is held by their uid alone, so their name goes from every entry when they are erased.
+# An entry stores only a person's uid. Their name is joined in, so an erasure leaves it nowhere.
 table = sa.Table(
     "changes",
     metadata,

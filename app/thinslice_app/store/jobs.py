@@ -113,7 +113,7 @@ class JobRow:
     id: str
     kind: Kind
     lane: Lane
-    model_id: str | None  # only this model's workers take it; with None it waits in no queue
+    model_id: str | None  # only this model's workers take it; None until any worker has run
     created_at: float
     run_id: str = ""  # its latest place in the job engine
     owner: str | None = None  # the one attempt that may change it

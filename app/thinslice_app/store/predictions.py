@@ -145,7 +145,7 @@ def page(conn: Connection, before: str | None, limit: int, only: Filter) -> list
         (job.status, only.status if only.status == Status.SUCCEEDED else None),
     ]
     for rank, (column, value) in enumerate(each for each in filters if each[1]):
-        # The empty string keeps the planner off the other filters' indexes.
+        # Adding an empty string to a column stops the database from using its index.
         query = query.where((column.concat("") if rank else column) == value)
         if not rank and column.table is jobs.table:
             query, key = query.where(job.kind == Kind.PREDICTION), job.id

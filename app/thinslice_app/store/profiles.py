@@ -131,7 +131,7 @@ def uncount_in_domain(conn: Connection, domain_id: str, limit: int | None) -> li
 
 
 def _posted_to(domain_id: str) -> sa.ColumnElement[bool]:
-    """The empty string keeps the planner off the index of domains."""
+    """Adding an empty string makes the database use the subject's index, not the domain's."""
     return counted.c.domain_id.concat("") == domain_id
 
 
@@ -140,7 +140,7 @@ def has_clips(conn: Connection, subject: str) -> bool:
 
 
 def touch_subject(conn: Connection, name: str, stamp: float) -> str:
-    """Gives their uid, which is made if they are new. It is no `new_id`, as those tell the time."""
+    """Gives their uid, made if they are new. It is random, as a `new_id` would tell the time."""
     fresh = {"name": name, "uid": f"u{secrets.token_hex(16)}", "stamp": stamp}
     return conn.execute(_touch, fresh).scalar_one()
 

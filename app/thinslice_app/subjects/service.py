@@ -65,7 +65,9 @@ class Subjects:
 
     def page(self, query: ProfileQuery, since: float | None, request: PageRequest) -> SubjectPage:
         if request.after is None:
-            with self.ctx.db.settled():  # what this listing misses is then stamped after it began
+            # Wait for the writes under way, so that any change which this listing misses has a
+            # later `updated_at` than its start, and the next incremental listing finds it.
+            with self.ctx.db.settled():
                 pass
         with self.ctx.db.read() as conn:
             directory = Directory(conn, self.profilers, query)

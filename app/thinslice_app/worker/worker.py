@@ -41,7 +41,8 @@ class Worker:
         self._runner = Runner(ctx, self._trouble)
         self._stopped, self._beating = threading.Event(), threading.Lock()
         with ctx.db.write() as conn:
-            workers.vacate(conn, ctx.workspace.token)  # holding it proves its last worker dead
+            # This process holds the workspace's lock, so the worker that last used it is dead.
+            workers.vacate(conn, ctx.workspace.token)
             about = (loaded.bundle.id, loaded.device, loaded.runtime)
             self._row = WorkerRow(new_id(), ctx.workspace.token, *about, clock(conn))
         self._rollout = Rollout(ctx, loaded.bundle, self._row)

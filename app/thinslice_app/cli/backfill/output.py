@@ -52,9 +52,10 @@ class Output:
         self._growing = journal if self._parquet else self.path
         self.files = (self.path, self._marker, self._draft, journal)
         self.paths: set[str] = set()  # of the rows that were scored
+        self.models: set[str] = set()  # the ids of the models that scored them
         self.outdated = 0  # how many of those this run is to replace
         self._added: dict[bytes, str] = {}  # the ids of this run's rows that replace any others
-        self._of_other_models: set[bytes] = set()  # even a failure replaces these
+        self._scored: set[bytes] = set()  # the keys that had scores when the run began
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -77,6 +78,7 @@ class Output:
                 self._own_traits |= dict.fromkeys(formats.own_traits(row))
                 if row["status"] == "succeeded":
                     self.paths.add(row["path"])
+                    self.models.add(row["model"])
             self._stack = stack.pop_all()
         return self
 
@@ -111,8 +113,6 @@ class Output:
                     raise InputError("out_mismatch", detail)
                 newest[key := _key(row)] = row["id"]
                 current = row["model"] == model and version in (None, row["version"])
-                if not current:
-                    self._of_other_models.add(key)
                 if current and all(row[part] for part in self._wanted):
                     lacking.discard(key)
                 elif key in wanted:
@@ -123,19 +123,25 @@ class Output:
                 if row["id"] == newest.get(_key(row))
                 or (row["status"] != "succeeded" and _key(row) not in wanted)
             )
-        self.outdated = len(lacking & newest.keys())
+        self._scored = set(newest)
+        self.outdated = len(lacking & self._scored)
         self._spent = False
         return lacking
 
     def add(self, row: Row) -> None:
-        """A row with a trait that the file has no columns for has the file written anew."""
+        """A failure never replaces scores, since their video may be gone for good.
+
+        If the row has a trait that the file has no columns for, the file is written anew.
+        """
+        if row["status"] != "succeeded" and _key(row) in self._scored:
+            return
         with self._explained():
             if new := [each for each in formats.own_traits(row) if each not in self._own_traits]:
                 self._own_traits |= dict.fromkeys(new)
                 self._reopen(self._stored())
             self._file.write(self._line(row))
             self._file.flush()
-        if row["status"] == "succeeded" or _key(row) in self._of_other_models:
+        if row["status"] == "succeeded":
             self._added[_key(row)] = row["id"]
 
     def finish(self) -> Counter[str]:

@@ -10,6 +10,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, cast
 
+from thinslice.core.bundle import BUNDLED, Bundle
 from thinslice.core.errors import InputError, SetupError, ThinsliceError
 from thinslice.core.limits import Limits
 from thinslice.media.decoders import Decoders
@@ -19,6 +20,7 @@ from thinslice_app.cli.backfill.manifest import read_manifest
 from thinslice_app.cli.backfill.output import Output
 from thinslice_app.cli.backfill.report import Reporter, failure, print_table
 from thinslice_app.cli.backfill.scorers import ArchivedDomain, Local, Predictor, Remote, Server
+from thinslice_app.infra.release import EARLIER_BUNDLED
 from thinslice_app.infra.settings import Settings
 from thinslice_app.models.scorer import load_pipeline
 from thinslice_app.predictions.export import flat
@@ -84,7 +86,7 @@ class Backfill:
                 for model in models.keys() - {predictor.model_id}:
                     reporter.note(
                         f"{models[model]} of its rows are still from the model {model}, and can't "
-                        "be compared with the rest. Name their videos to have them scored again."
+                        "be compared with the rest. Name their videos to replace them."
                     )
         if shown:
             print_table(shown)
@@ -110,7 +112,19 @@ class Backfill:
         if self.server:
             run_id = output.run_id if output else secrets.token_hex(16)
             return Remote(self.server, self.include, run_id)
+        if output and not self.settings.model:
+            _refuse_accidental_switch(output)
         return Local(load_pipeline(self.settings), self.include, self.domain)
+
+
+def _refuse_accidental_switch(output: Output) -> None:
+    """A forgotten --model must not have the bundled model replace another model's scores."""
+    if chosen := output.models - {Bundle.open().id, *EARLIER_BUNDLED}:
+        raise InputError(
+            "out_mismatch",
+            f"{output.path} holds scores of the model {min(chosen)}, but no model was named. Add "
+            f"--model with its folder. To replace them with the bundled model's: --model {BUNDLED}",
+        )
 
 
 def _write(output: Output, entry: Entry, prediction: Prediction, reporter: Reporter) -> None:

@@ -193,7 +193,8 @@ class Remote:
         server, file = self._server, entry.file
         state = (file.stat().st_size, file.stat().st_mtime_ns) if file else entry.location
         parts = [self._run_id, entry.key.hex(), state, server.domain, server.profile, self.model_id]
-        if server.allow_erased and entry.subject in self._erased_at:  # that spent the usual key
+        # The service refuses an idempotency key that was used before the subject's erasure.
+        if server.allow_erased and entry.subject in self._erased_at:
             parts.append(self._erased_at[entry.subject].isoformat())
         key = key_of(*parts).hex()
         while True:
