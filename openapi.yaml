@@ -9095,7 +9095,7 @@ components:
         clips:
           type: integer
           title: Clips
-          description: 'How many were compared: one for each subject, and each file.'
+          description: 'How many were compared: one for each person.'
         start:
           anyOf:
           - type: string

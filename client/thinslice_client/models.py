@@ -487,7 +487,7 @@ class OutlyingRater(WireModel):
 
 class Period(WireModel):
     clips: int
-    """How many were compared: one for each subject, and each file."""
+    """How many were compared: one for each person."""
 
     start: AwareDatetime | None
     end: AwareDatetime | None
