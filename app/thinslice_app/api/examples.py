@@ -1,4 +1,4 @@
-"""Example replies. The numbers are made up."""
+"""Example requests and replies. The numbers are made up."""
 
 from typing import Any
 
@@ -101,6 +101,17 @@ JOB = {
     "domain": "cooking",
     "created_at": CREATED,
     **dict.fromkeys(("version", "error", "finished_at")),
+}
+
+SOURCE = {"source": "s3://videos/4021.mp4", "subject": "user-17", "reference": "video-4021"}
+# The JSON body of each operation that takes one.
+REQUESTS = {
+    "create_prediction": SOURCE,
+    "create_predictions": {"items": [SOURCE]},
+    "set_active_version": {"version": 1},
+    "look_up_erasures": {"subjects": ["user-17"]},
+    "look_up_subjects": {"ids": ["user-17", "user-18"]},
+    "set_active_model": {"id": MODEL},
 }
 
 EXAMPLES: dict[type[BaseModel], Any] = {

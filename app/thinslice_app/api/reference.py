@@ -5,7 +5,7 @@ from typing import Any
 
 from thinslice_app.api.domain_examples import DOMAIN_EXAMPLES
 from thinslice_app.api.errors import PROBLEM_JSON, SCHEMAS
-from thinslice_app.api.examples import EXAMPLES
+from thinslice_app.api.examples import EXAMPLES, REQUESTS
 from thinslice_app.infra.codes import ERRORS
 from thinslice_app.infra.problems import Problem
 
@@ -39,7 +39,10 @@ def complete(document: dict[str, Any]) -> None:
             model.model_validate(example).model_dump(mode="json")
         ]
     for operation in (each for path in document["paths"].values() for each in path.values()):
-        for body in operation.get("requestBody", {}).get("content", {}).values():
+        bodies = operation.get("requestBody", {}).get("content", {})
+        if "application/json" in bodies:
+            bodies["application/json"]["example"] = REQUESTS[operation["operationId"]]
+        for body in bodies.values():
             for name, definition in body["schema"].pop("$defs", {}).items():
                 schemas.setdefault(name, definition)
         for status, reply in operation["responses"].items():
