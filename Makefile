@@ -35,12 +35,17 @@ compiled: $(VENV)/.dev
 test-lowest: $(LOWEST)/.lowest
 	$(LOWEST)/bin/python -m pytest $(QUICK) $(ARGS)
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_reference.py --check
+	npm run --silent lint
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 $(VENV)/.serve: pyproject.toml constraints.txt
 	$(INSTALL) --venv $(VENV)
