@@ -85,6 +85,10 @@ def answer(page, name):
     press(page.get_by_role("dialog"), name)
 
 
+def open_section(page, name):
+    page.get_by_role("navigation", name="Sections").get_by_role("link", name=name).click()
+
+
 @contextmanager
 def failing_uploads(page, path):
     """Posts to this path never reach the service."""
@@ -129,6 +133,16 @@ def asks_before_leaving(page):
     return page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
 
 
+def in_view(locator):
+    """Whether all of it is on the screen, with no scrolling."""
+    return locator.evaluate(
+        """(element) => {
+            const { top, bottom } = element.getBoundingClientRect();
+            return top >= 0 && bottom <= innerHeight;
+        }"""
+    )
+
+
 def misfits(page):
     """On a screen 320 pixels wide: what sticks out sideways, and words of ours that break."""
     before = page.viewport_size
@@ -139,7 +153,7 @@ def misfits(page):
             const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
             for (let text; (text = texts.nextNode()); ) {
                 const parent = text.parentElement;
-                if (parent.closest("bdi, pre, .route, .transcript, .unseen")) continue;
+                if (parent.closest("bdi, .transcript, .unseen")) continue;
                 for (const word of text.data.matchAll(/\\b[A-Za-z]{2,20}\\b/g)) {
                     const range = new Range();
                     range.setStart(text, word.index);

@@ -17,12 +17,22 @@ import numpy as np
 from harness import world
 from thinslice.core.bundle import CARD, Bundle
 from thinslice.core.errors import DecoderKilled, InputError, Notice, Stopped
-from thinslice.core.reading import AlignedWord, FaceSighting, Measures, Reading, Segment, Speaker
+from thinslice.core.reading import (
+    AlignedWord,
+    FaceSighting,
+    Measures,
+    OtherTurn,
+    Reading,
+    Segment,
+    Speaker,
+    Turn,
+)
 from thinslice.core.traits import MODALITIES
 from thinslice_app.models.scorer import load_prober
 
 PEOPLE = world.make_rows(400, seed=7)
 BOX = (0.25, 0.25, 0.5, 0.75)
+TRAILER = b"free script:"
 
 
 def clip(person=0, **script):
@@ -31,11 +41,18 @@ def clip(person=0, **script):
     says: the one word spoken. widening: how thin the clip is. seconds: how long reading takes.
     warns: a warning's code. faces: how many living faces it shows. language: its code.
     windows: how many segments it has, each with the scores of the next person.
+    turns, other_turns: the fields of each. sightings: each time at which the face is seen.
     length: how long the video is. gate: a path that reading waits for. fault: `raise`,
     `refuse`, `die` to take the model's process down, `decoder` to kill its decoder, or `hang` to
     ignore any stop. A fault happens only while the path `during` exists, if one is named.
     """
     return json.dumps({"person": person, **script}).encode()
+
+
+def playable(video, person=0, **script):
+    """A real MP4 file that a browser can play, with a script in a box that players skip."""
+    box = TRAILER + clip(person, **script)
+    return video + (len(box) + 4).to_bytes(4, "big") + box
 
 
 def make_model(folder, model_id, label_set="made-up"):
@@ -47,7 +64,7 @@ def make_model(folder, model_id, label_set="made-up"):
 
 def script_of(path):
     try:
-        script = json.loads(path.read_bytes())
+        script = json.loads(path.read_bytes().rpartition(TRAILER)[2])
         return script if "person" in script else None
     except (ValueError, TypeError):
         return None
@@ -109,11 +126,17 @@ class CheapScorer:
             contributions={name: np.full(5, 0.01) for name in MODALITIES},
             duration=15.0,
             words=(AlignedWord(word, 1.0, 1.5, BOX),),
-            faces=(FaceSighting(1.0, BOX),),
+            faces=tuple(FaceSighting(time, BOX) for time in script.get("sightings", [1.0])),
             seconds={"decode": 0.001},
             warnings=(Notice(script["warns"], "Made up."),) if "warns" in script else (),
             language=script.get("language", "en"),
-            speaker=Speaker("only_face" if faces == 1 else "lips_match", faces, faces),
+            speaker=Speaker(
+                "only_face" if faces == 1 else "lips_match",
+                faces,
+                faces,
+                turns=tuple(Turn(*each) for each in script.get("turns", ())),
+                other_turns=tuple(OtherTurn(*each) for each in script.get("other_turns", ())),
+            ),
             segments=tuple(Segment(*span, **scored(n)) for n, span in enumerate(pairwise(edges))),
             measures=tuple(
                 Measures(*span, {"pitch_hz": 100.0 + 20 * n})

@@ -1,9 +1,10 @@
 import os
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
 from harness.browser import PATIENCE_MS, chromium, fake_camera, find_chromium
-from harness.cheap import make_model
+from harness.cheap import make_model, playable
 from harness.server import Server
 
 from thinslice_app.infra.keys import Scope, new_key
@@ -66,6 +67,12 @@ def cheap(tmp_path_factory, keys):
         yield server.start()
 
 
+@pytest.fixture(scope="session")
+def video(sample_clip):
+    """Makes clips for the cheap scorer that a browser can play."""
+    return partial(playable, sample_clip.read_bytes())
+
+
 @pytest.fixture
 def visit(page, cheap, keys):
     """Opens an address of the cheap service's page, and gives it a key."""
@@ -74,6 +81,6 @@ def visit(page, cheap, keys):
         page.goto(f"{cheap.url}/#/{address}")
         page.get_by_label("API key").fill(keys[key])
         page.keyboard.press("Enter")
-        page.wait_for_selector("body[data-lacks]")
+        page.wait_for_selector("h1")
 
     return open_at

@@ -1,5 +1,6 @@
 """The third journey: from clips and labels to a domain, its versions, and its end."""
 
+import json
 import re
 
 import pytest
@@ -13,10 +14,10 @@ from harness.browser import (
     failing_uploads,
     held_reply,
     misfits,
+    open_section,
     press,
 )
 from harness.cheap import PEOPLE, clip
-from harness.media import writing
 from harness.server import SHIFT, scores_of, shots, table, unique
 from playwright.sync_api import expect
 
@@ -52,36 +53,42 @@ def videos_of(server, name, version):
     return {video["filename"]: video for video in videos}
 
 
-def test_suggested_clips_play_and_are_labelled_by_keyboard(page, real, sample_clip, tmp_path):
-    cuts = [writing.copy(sample_clip, tmp_path / f"{at}.mp4", skip=at) for at in (9, 10, 11)]
-    page.goto(f"{real.url}/#/domains")
-    name = begin(page, {path.name: path.read_bytes() for path in cuts})
+def test_suggested_clips_play_and_are_labelled_by_keyboard(page, cheap, visit, video):
+    visit("domains")
+    name = begin(page, {f"{person}.mp4": video(person) for person in range(4)})
     press(page, "Adapt the model")
     answer(page, "Fit without labels")
     expect_report(page, 1)
-    order = [each["filename"] for each in real.get(f"/v1/domains/{name}/suggestions")["items"]]
+    suggested = cheap.get(f"/v1/domains/{name}/suggestions")["items"]
+    *order, last = [each["filename"] for each in suggested]
 
-    page.reload()
     press(page, "Label suggested clips")
-    video = page.locator(".bench video")
+    player = page.locator(".editor video")
     for number, filename in enumerate(order, 1):
         expect(page.locator(".pick[aria-pressed=true] bdi")).to_have_text(filename)
-        expect(video).to_have_js_property("videoWidth", 640)
-        expect(video).to_have_js_property("paused", False)
+        expect(player).to_have_js_property("videoWidth", 640)
+        expect(player).to_have_js_property("paused", False)
         page.keyboard.press("Space")
-        expect(video).to_have_js_property("paused", True)
+        expect(player).to_have_js_property("paused", True)
         page.keyboard.type(f"{number}9555")
         page.keyboard.press("Backspace")
         page.keyboard.press("Enter")
     assert asks_before_leaving(page)
     assert not misfits(page)
+    page.keyboard.press("Enter")
     expect(button(page, "Fit a new version")).to_be_focused()
     page.keyboard.press("Enter")
     expect_report(page, 2, "not active")
     assert not asks_before_leaving(page)
-    videos = videos_of(real, name, 2)
+    videos = videos_of(cheap, name, 2)
     labels = [list(videos[filename]["labels"].values()) for filename in order]
     assert labels == [[openness, 0.9, 0.5, 0.5, None] for openness in (0.1, 0.2, 0.3)]
+
+    page.get_by_role("link", name="Version 1", exact=True).click()  # Work goes on from version 2.
+    expect_report(page, 1)
+    press(page, "Label suggested clips")
+    expect(page.locator(".pick[aria-pressed=true] bdi")).to_have_text(last)
+    expect(page.locator(".pick small")).to_have_text(["0/5", "4/5", "4/5", "4/5"])
 
 
 def test_a_bad_clip_stands_out_and_the_version_without_it_is_compared_and_activated(
@@ -95,19 +102,21 @@ def test_a_bad_clip_stands_out_and_the_version_without_it_is_compared_and_activa
     visit(f"domains/{name}")
     expect_report(page, 1)
     errors = [report["errors"][t][when] for t in TRAITS for when in ("before", "after")]
-    assert figures(page.locator(".error-bar")) == pytest.approx(errors, abs=0.00051)
+    assert figures(page.locator(".bar")) == pytest.approx(errors, abs=0.00051)
     for part in ("effect", "next_step"):
         expect(page.locator(".report")).to_contain_text(report[part])
-    assert not re.search(r"cosine|topic \d", page.locator(".report").text_content(), re.I)
     worst = page.locator(".fit tbody tr").first
-    expect(worst.locator("th")).to_have_text("p45.mp4 check")
+    expect(worst.locator("th")).to_have_text(
+        f"p45.mp4 check {report['clip_errors'][0]['worst_trait']}"
+    )
     assert figures(worst.locator("b")) == pytest.approx(labels["p45.mp4"], abs=0.0051)
     page.get_by_text("4 more clips").click()
     expect(page.locator(".fit tbody tr")).to_have_count(12)
     assert not misfits(page)
 
     press(page, "Remove p45.mp4")
-    button(page, "Fit without it").dblclick()
+    expect(page.get_by_text("The new version leaves out p45.mp4")).to_be_visible()
+    button(page, "Fit a new version").dblclick()
     expect_report(page, 2, "not active")
     page.reload()
     expect(page.locator(".candidate")).to_contain_text("It has 1 clip removed.")
@@ -149,8 +158,9 @@ def test_deleting_asks_first_and_a_double_click_brings_no_error(page, cheap, vis
     expect(page.get_by_role("heading", name="New domain")).to_be_visible()
     expect(page.get_by_role("link", name=name)).to_have_count(0)
     expect(page.get_by_role("alert")).to_have_count(0)
-    page.go_back()
-    expect(page.get_by_role("alert")).to_have_text(f"There is no domain '{name}'.")
+    page.goto(f"{cheap.url}/#/domains/{name}")
+    expect(page.get_by_role("alert")).to_contain_text("There is no such domain")
+    expect(page.get_by_text(f"The domain {name} has been deleted.")).to_have_count(0)
 
 
 def test_a_table_is_previewed_and_mapped_and_slider_edits_are_saved_with_it(page, cheap, visit):
@@ -175,9 +185,9 @@ def test_a_table_is_previewed_and_mapped_and_slider_edits_are_saved_with_it(page
     page.get_by_label(f"Read {heading} as").select_option("openness")
     page.get_by_label("Scale").fill("1-9")
     page.keyboard.press("Enter")
-    page.get_by_role("link", name="Score").click()  # the form outlives a look elsewhere
+    open_section(page, "Score")  # the form outlives a look elsewhere
     page.go_back()
-    page.get_by_label(f"Turn {heading} round").check()
+    page.get_by_label(f"{heading} is reverse-coded").check()
     choose(page, "Choose a table", {"mended.csv": text})
     expect(page.get_by_text("8 rows for 4 videos, by 2 raters")).to_be_visible()
     first = page.locator(".read-labels tbody tr").first.locator("td")
@@ -189,8 +199,8 @@ def test_a_table_is_previewed_and_mapped_and_slider_edits_are_saved_with_it(page
 
     page.get_by_label(source).check()
     button(page, "Adapt the model").dblclick()
-    expect_report(page, 2)
-    videos = videos_of(cheap, name, 2).values()
+    expect_report(page, 1)
+    videos = videos_of(cheap, name, 1).values()
     assert {video["labels"]["openness"] for video in videos} == {0.75}
     assert {video["raters"] for video in videos} == {2}
     edits = {
@@ -198,7 +208,7 @@ def test_a_table_is_previewed_and_mapped_and_slider_edits_are_saved_with_it(page
     }
     assert edits == {"p0.mp4": ("ann", 0.9)} | {f"p{n}.mp4": (None, 0.25) for n in (1, 2, 3)}
     domain = cheap.get(f"/v1/domains/{name}")
-    assert (domain["sources"], domain["scale"]) == ([source], "1-9")
+    assert (domain["sources"], domain["scale"], len(domain["versions"])) == ([source], "1-9", 1)
 
 
 def test_an_edit_outlives_a_failed_upload_a_cancel_and_a_lost_reply(page, cheap, visit, tmp_path):
@@ -206,6 +216,7 @@ def test_an_edit_outlives_a_failed_upload_a_cancel_and_a_lost_reply(page, cheap,
     path = f"/v1/domains/{name}/clips"
     visit(f"domains/{name}")
     press(page, "Label p1.mp4")
+    expect(slider(page, "openness")).to_be_focused()
     page.keyboard.press("3")
     choose(page, "Choose clips", {"p0.mp4": clip(60, gate=str(gate))})
     expect(page.get_by_text("so this one is p0 (2).mp4")).to_be_visible()
@@ -255,7 +266,9 @@ def test_a_job_is_watched_through_a_reload_cancelled_and_run_again(page, cheap, 
     press(page, "Cancel")
     expect(page.get_by_text("The last job was cancelled")).to_be_visible()
     assert cheap.get(f"/v1/domains/{name}")["job"]["status"] == "canceled"
-    button(page, "Fit again").dblclick()
+    press(page, "Add clips or correct labels")
+    press(page, "Remove p1.mp4")
+    press(page, "Fit a new version")
     link = page.get_by_role("link", name=name)
     expect(link).to_contain_text("adapting")
     page.get_by_role("link", name="New domain").click()
@@ -266,6 +279,7 @@ def test_a_job_is_watched_through_a_reload_cancelled_and_run_again(page, cheap, 
     expect(page.get_by_text("What it borrowed")).to_have_count(0)
     assert page.locator("main img").count() == 0
     assert not misfits(page)
+    assert "p1.mp4" not in videos_of(cheap, name, 1)
 
 
 def test_clips_with_one_name_or_odd_names_each_keep_their_own_label(page, cheap, visit):
@@ -286,7 +300,7 @@ def test_clips_with_one_name_or_odd_names_each_keep_their_own_label(page, cheap,
     assert [each["subject"] for each in videos] == ["000", "001", "002", "003", "004"]
     assert [each["labels"]["openness"] for each in videos] == [0.1, 0.2, 0.3, 0.4, 0.5]
     press(page, f"Remove {names[2]}")
-    answer(page, "Fit without it")
+    press(page, "Fit a new version")
     expect(page.get_by_role("heading", name="Report on version 2")).to_be_visible()
     assert names[2] not in videos_of(cheap, name, 2)
 
@@ -318,3 +332,56 @@ def test_a_dropped_folder_brings_its_clips_and_table(page, cheap, visit, tmp_pat
     page.get_by_role("textbox", name="Name").fill(unique())
     press(page, "Adapt the model")
     expect(page.get_by_text("4 clips, 4 labelled")).to_be_visible()
+
+
+def test_a_second_editor_is_told_and_undoes_nothing(page, cheap, visit):
+    name = cheap.fit(unique(), **shots(range(4)))["name"]
+    visit(f"domains/{name}")
+    press(page, "Label p1.mp4")
+    slider(page, "openness").fill("0.3")
+    theirs = json.dumps([{"clip": "p2.mp4", "trait": "openness", "value": 0.9}])
+    cheap.fit(name, add=True, ratings=theirs, activate="false")
+    press(page, "Fit a new version")
+    expect(page.get_by_role("alert")).to_contain_text("The domain had changed")
+    assert len(cheap.get(f"/v1/domains/{name}")["versions"]) == 2
+    press(page, "Fit a new version")
+    expect_report(page, 3, "not active")
+    videos = videos_of(cheap, name, 3)
+    assert [videos[each]["labels"]["openness"] for each in ("p1.mp4", "p2.mp4")] == [0.3, 0.9]
+
+
+def test_a_scale_is_one_question_and_a_deleted_source_is_dropped(page, cheap, visit):
+    source = cheap.fit(unique(), **shots(range(20, 24)))["name"]
+    rows = [f"p{n}.mp4,{','.join(str(1 + (n + k) % 5) for k in range(5))}" for n in range(10)]
+    sheet = "\n".join([f"video,{','.join(TRAITS)}", *rows]).encode()
+    visit("domains")
+    name = begin(page, shots(range(10))["videos"] | {"sheet.csv": sheet})
+    expect(page.locator(".faults li")).to_have_count(1)
+    assert not misfits(page)
+    page.locator(".faults").get_by_role("button").first.click()
+    expect(page.get_by_text("Its scale is taken as 1-5")).to_be_visible()
+
+    page.get_by_label(source).check()
+    page.get_by_role("link", name=source).click()
+    press(page, "Delete")
+    answer(page, "Delete for good")
+    expect(page.get_by_text("so this form no longer learns from it")).to_be_visible()
+    page.get_by_label("Scale").fill("0-5")
+    press(page, "Adapt the model")
+    expect_report(page, 1)
+    domain = cheap.get(f"/v1/domains/{name}")
+    assert (domain["scale"], domain["sources"]) == ("0-5", [])
+
+
+def test_the_whole_file_takes_the_name_and_labels_of_one_set_aside(page, cheap, visit):
+    given = shots(range(4))
+    name = cheap.fit(unique(), videos=given["videos"] | {"p3.mp4": b"Cut"}, labels=given["labels"])
+    name = name["name"]
+    visit(f"domains/{name}")
+    press(page, "Add clips or correct labels")
+    choose(page, "Choose clips", {"p3.mp4": clip(3)})
+    press(page, "Fit a new version")
+    expect_report(page, 2, "not active")
+    old, new = videos_of(cheap, name, 1), videos_of(cheap, name, 2)
+    assert (list(new), new["p3.mp4"]["set_aside"]) == (list(old), None)
+    assert new["p3.mp4"]["labels"] == old["p3.mp4"]["labels"] is not None

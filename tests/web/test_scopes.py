@@ -44,11 +44,13 @@ def test_predict_scores_and_lists_only_its_own_results(page, cheap, visit):
 def test_read_changes_nothing(page, cheap, visit, domain):
     result = cheap.predict(clip(), subject=(subject := unique()))["id"]
     visit(f"score/{result}", "read")
-    expect_tabs(page, "Score", "Domains", "Subjects")
-    expect_buttons(page, "Play it from your device")
+    expect_tabs(page, "Score", "Domains", "Subjects", "Drift")
+    expect(page.locator(".scoring").get_by_role("button")).to_have_text(
+        ["Play it from your device"]
+    )
     page.get_by_role("link", name=subject).click()
     expect(page.locator(".profile .value")).to_have_count(5)
-    expect_buttons(page, "Look up")
+    expect_buttons(page)
     page.get_by_role("link", name="Domains").click()
     page.get_by_role("link", name=domain).click()
     expect(page.get_by_role("heading", name="Report on version 1")).to_be_visible()
@@ -60,7 +62,7 @@ def test_adapt_edits_domains_but_neither_scores_nor_deletes(page, visit, domain)
     visit("score", "adapt")
     expect_tabs(page, "Domains")
     page.get_by_role("link", name=domain).click()
-    expect_buttons(page, "Add clips or correct labels", *["Label", "Remove"] * 3)
+    expect_buttons(page, "Compare pairs", "Add clips or correct labels", *["Label", "Remove"] * 3)
 
 
 def test_erase_removes_a_person_whom_it_cannot_see(page, cheap, visit):

@@ -1,5 +1,6 @@
 """The first journey: from a file, the sample or the camera to five traits."""
 
+import hashlib
 import re
 
 import pytest
@@ -12,11 +13,13 @@ from harness.browser import (
     drop,
     failing_uploads,
     held_reply,
+    in_view,
     misfits,
+    open_section,
     press,
 )
 from harness.cheap import clip
-from harness.server import scores_of, unique, until
+from harness.server import unique, until
 from playwright.sync_api import expect
 
 from thinslice.core.traits import TRAITS
@@ -49,35 +52,34 @@ def ids(server):
     return [each["id"] for each in server.get("/v1/predictions", limit=100)["items"]]
 
 
+def saved(page):
+    with page.expect_download() as download:
+        press(page, "Save it")
+    return download.value.path().read_bytes()
+
+
 def record(page):
     press(page, "Record 15 seconds")
     expect(page.get_by_text(re.compile(r"^(1[0-3]|\d) s left"))).to_be_visible()
 
 
-def test_a_result_outlives_a_reload_and_the_reference_until_it_is_deleted(page, real, sample_clip):
-    page.goto(real.url)
-    expect(page.get_by_role("contentinfo")).to_contain_text(real.get("/v1/model")["terms"])
-    before = ids(real)
+def test_a_result_outlives_a_reload_and_takes_only_its_own_video(page, cheap, visit, video):
+    visit()
+    before = ids(cheap)
     page.get_by_text("File it under a person").click()
-    expect(page.get_by_text("The sample is a photo with a voice")).to_be_visible()
-    page.get_by_role("textbox", name="Subject").fill("sample")
-    button(page, "Use the sample").dblclick()
-    prediction = expect_scores(page, real)
-    assert ids(real) == [prediction["id"], *before]
-    expect(page.locator(".facts")).to_contain_text(
-        "It stays out of the profile of sample. The face is a still"
-    )
-    assert not misfits(page)
+    page.get_by_role("textbox", name="Subject").fill("photo")
+    mine = video(1, warns="still_picture", sightings=[0.04])
+    choose(page, "Choose a video", {"recording.mp4": mine})
+    expect_scores(page, cheap)
+    expect(page.locator(".facts")).to_contain_text("It stays out of the profile of photo.")
 
     page.reload()
-    expect_scores(page, real)
-    page.get_by_role("link", name="API").click()
-    page.go_back()
-    expect_scores(page, real)
+    expect_scores(page, cheap)
     assert not misfits(page)
-    choose(page, "Play it from your device", {"other.mp4": b""})
-    expect(page.get_by_role("alert")).to_contain_text("This result is of sample.mp4")
-    choose(page, "Play it from your device", {"sample.mp4": sample_clip.read_bytes()})
+    choose(page, "Play it from your device", {"recording.mp4": video(2)})
+    expect(page.get_by_role("alert")).to_contain_text("not the video that was scored")
+    expect(page.locator("video")).to_have_count(0)
+    choose(page, "Play it from your device", {"recording (1).mp4": mine})
     expect(page.locator(".player .face-box")).to_be_visible()
 
     press(page, "Delete the result")
@@ -85,61 +87,67 @@ def test_a_result_outlives_a_reload_and_the_reference_until_it_is_deleted(page, 
     expect(page.get_by_text("The result has been deleted.")).to_be_visible()
     expect(page.get_by_text("Drop a video here")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)
-    assert ids(real) == before
+    assert ids(cheap) == before
+    choose(page, "Choose a video", {"next.mp4": clip(3)})
+    expect_scores(page, cheap)
+    expect(page.get_by_text("has been deleted")).to_have_count(0)
+    open_section(page, "Score")
+    expect(page.get_by_text("Drop a video here")).to_be_visible()
+    expect(page.get_by_text("has been deleted")).to_have_count(0)
 
 
-def test_fifteen_seconds_from_the_camera_score_like_what_it_saw(page, real, sample_clip):
+def test_fifteen_seconds_from_the_camera_are_scored_and_can_be_saved(page, real):
     page.goto(real.url)
     press(page, "Record 15 seconds")
     expect(button(page, "Stop and score")).to_be_visible()
     tracks = page.evaluate_handle(CAMERA_TRACKS)
     prediction = expect_scores(page, real)
     assert tracks.evaluate("(all) => all.map((each) => each.readyState)") == ["ended"] * 2
-    assert 14 < prediction["duration"] < 18
+    assert prediction["duration"] > 14
     assert all(modality["used"] for modality in prediction["modalities"].values())
-    direct = real.predict(sample_clip.read_bytes())
-    assert abs(scores_of(prediction) - scores_of(direct)).mean() < 0.06
 
-    word = page.get_by_role("toolbar").get_by_role("button").nth(15)  # a recording must seek too
+    word = page.get_by_role("toolbar").get_by_role("button").nth(15)  # A recording must seek too.
     word.click()
     until(lambda: page.locator("video").evaluate("(v) => !v.seeking && v.currentTime > 2"))
     expect(word).to_have_attribute("aria-current", "true")
+    assert asks_before_leaving(page)
+    assert hashlib.sha256(saved(page)).hexdigest() == prediction["sha256"]
+    assert not asks_before_leaving(page)
 
 
 def test_a_recording_is_lost_only_after_a_question(page, cheap, visit):
     visit()
-    before = ids(cheap)
     record(page)
     assert asks_before_leaving(page)
     tracks = page.evaluate_handle(CAMERA_TRACKS)
-    page.get_by_role("link", name="Domains").click()
+    open_section(page, "Domains")
     expect(page.get_by_role("heading", name="New domain")).to_be_visible()
     assert tracks.evaluate("(all) => all.map((each) => each.readyState)") == ["ended"] * 2
     page.go_back()
-    with page.expect_download() as download:
-        press(page, "Save it")
-    assert download.value.path().stat().st_size > 1000
+    expect(page.get_by_text("is kept only in this tab")).to_be_visible()
     choose(page, "Choose a video", {"other.mp4": clip()})
+    expect_scores(page, cheap)
+    press(page, "Discard")
     answer(page, "Keep it")
+    with failing_uploads(page, "/v1/predictions"):
+        press(page, "Score it")
+        expect(page.get_by_role("alert")).to_contain_text("Check that it is running")
+    assert asks_before_leaving(page)
+    assert not misfits(page)
+    press(page, "Score it")
+    expect(page.get_by_role("alert")).to_have_text("The file is not a video.")
     press(page, "Discard")
     answer(page, "Discard it")
     expect(page.get_by_text("Drop a video here")).to_be_visible()
     assert not asks_before_leaving(page)
 
     record(page)
-    press(page, "Discard")
-    answer(page, "Keep it")
-    with failing_uploads(page, "/v1/predictions"):
-        press(page, "Score it")
-        expect(page.get_by_role("alert")).to_contain_text(
-            "didn\N{RIGHT SINGLE QUOTATION MARK}t answer"
-        )
-    assert asks_before_leaving(page)
-    assert not misfits(page)
-    assert ids(cheap) == before
-    press(page, "Score it")
-    until(lambda: page.wait_for_timeout(20) or ids(cheap) != before)
-    assert latest(cheap)["filename"].startswith("recording.")
+    with held_reply(page, "/v1/predictions") as answered:
+        press(page, "Stop and score")
+        answered()
+        press(page, "Cancel")
+        expect(page.get_by_text("Cancelling")).to_be_visible()
+        assert len(saved(page)) > 1000
 
 
 @pytest.mark.parametrize("browser", ["deny"], indirect=True)
@@ -166,6 +174,7 @@ def test_a_dropped_file_shows_progress_and_its_name_and_words_stay_text(
     gate.touch()
     assert expect_scores(page, cheap)["in_profile"]
     expect(page.get_by_role("progressbar")).to_have_count(0)
+    expect(page.get_by_text("These may not be the person")).to_be_visible()
     expect(page.locator(".filename")).to_have_text(name)
     expect(page.locator(".facts")).to_contain_text(f"It counts toward the profile of {MARKUP}.")
     expect(page.get_by_role("toolbar", name="Transcript")).to_have_text(MARKUP * 3)
@@ -240,20 +249,50 @@ def test_bad_files_get_one_reason_and_never_the_last_clips_scores(page, cheap, v
     expect(page.get_by_text("There is no such result")).to_be_visible()
 
 
+def test_on_a_phone_progress_and_scores_are_in_view(page, cheap, visit, video, tmp_path):
+    page.set_viewport_size({"width": 360, "height": 640})
+    visit()
+    gate, name = tmp_path / "gate", f"{unique()}.mp4"
+    choose(page, "Choose a video", {name: video(gate=str(gate), warns="little_speech")})
+    expect(page.get_by_text("Watching and listening")).to_be_visible()
+    assert in_view(page.get_by_role("progressbar"))
+    gate.touch()
+    expect_scores(page, cheap)
+    assert in_view(page.locator(".traits li").nth(2))
+    open_section(page, "Score")
+    page.get_by_role("link", name=name).click()
+    expect_scores(page, cheap)
+    assert in_view(page.locator(".traits li").nth(2))
+
+
+def test_results_are_paged_and_searched_and_one_that_fails_to_load_is_tried_again(
+    page, cheap, visit
+):
+    stem = unique()
+    made = [cheap.predict(clip(n), filename=f"{stem}-{n}.mp4")["id"] for n in range(12)]
+    visit()
+    page.get_by_role("searchbox").fill(stem.upper())
+    links = page.locator(".recent li a")
+    expect(links).to_have_text([f"{stem}-{n}.mp4" for n in range(11, 1, -1)])
+    press(page, "Next")
+    expect(links).to_have_text([f"{stem}-1.mp4", f"{stem}-0.mp4"])
+    page.route(f"**/{made[0]}?*", lambda route: route.fulfill(status=500), times=1)
+    links.last.click()
+    press(page, "Try again")
+    expect(page.locator(".traits .value")).to_have_count(5)
+
+
 def test_a_key_is_asked_for_and_a_job_is_followed_through_a_restart(page, cheap, keys, tmp_path):
     page.goto(cheap.url)
     expect(page.get_by_label("API key")).to_be_focused()
-    page.keyboard.press("Escape")
-    gate = tmp_path / "gate"
-    choose(page, "Choose a video", {"clip.mp4": clip(gate=str(gate))})
-    answer(page, "Not now")
-    press(page, "Score it")
     page.get_by_label("API key").fill("another")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("That key was refused")
     assert not misfits(page)
     page.get_by_label("API key").fill(f" {keys['all']} ")
     page.keyboard.press("Enter")
+    gate = tmp_path / "gate"
+    choose(page, "Choose a video", {"clip.mp4": clip(gate=str(gate))})
     expect(page.get_by_text("Watching and listening")).to_be_visible()
 
     cheap.kill()

@@ -2,7 +2,7 @@
 
 import pytest
 from harness.browser import button, choose, misfits, press
-from harness.cheap import clip
+from harness.cheap import BOX, clip, playable
 from harness.media import odd, writing
 from playwright.sync_api import expect
 
@@ -31,7 +31,8 @@ def boxed(page):
 
 def test_by_keyboard_words_seek_and_light_up_and_the_face_is_boxed(page, real):
     page.goto(real.url)
-    for _ in range(7):  # past the masthead and the file button
+    expect(button(page, "Use the sample")).to_be_visible()
+    for _ in range(8):  # These lead past the masthead and the file button.
         page.keyboard.press("Tab")
     expect(button(page, "Use the sample")).to_be_focused()
     page.keyboard.press("Enter")
@@ -66,19 +67,52 @@ def test_by_keyboard_words_seek_and_light_up_and_the_face_is_boxed(page, real):
     assert figures == pytest.approx(moved, abs=0.00051)
     expect(page.get_by_text("Nothing was missing")).to_be_visible()
     expect(page.get_by_text("with the face left out of the picture")).to_be_visible()
-    expect(page.locator(".facts dd")).to_contain_text(["English", "The only face", "toward none"])
+    expect(page.locator(".facts dd")).to_contain_text(
+        ["The only face", "person speaks at", "English", "toward none"]
+    )
     assert not misfits(page)
 
 
-@pytest.mark.parametrize("name", ["late.mp4", "late.mkv"])
+def test_it_opens_on_the_scored_person_and_shows_who_speaks_when(page, cheap, visit, video):
+    seen = [round(6 + 0.24 * step, 2) for step in range(26)]
+    turns = {"turns": [(6.5, 9), (9.5, 12)], "other_turns": [(0, 5, True), (12.5, 14, False)]}
+    visit()
+    choose(page, "Choose a video", {"talk.mp4": video(faces=2, sightings=seen, **turns)})
+    assert boxed(page) == pytest.approx(BOX, abs=0.01)
+    assert 6.5 < page.locator("video").evaluate("(v) => v.currentTime") < 7
+
+    def drawn(lane):
+        """The starts and ends of a lane's marks, in seconds."""
+        whole = page.locator(f".marks.{lane}").bounding_box()
+        marks = [each.bounding_box() for each in page.locator(f".marks.{lane} i").all()]
+        edges = [x for mark in marks for x in (mark["x"], mark["x"] + mark["width"])]
+        return pytest.approx([15 * (x - whole["x"]) / whole["width"] for x in edges], abs=0.05)
+
+    assert drawn("own") == [6.5, 9, 9.5, 12]
+    assert drawn("others") == [0, 5, 12.5, 14]
+    assert drawn("left-out") == [0, 6, 12, 15]
+    told = page.locator(".facts").text_content().replace("\N{EN DASH}", "-")
+    assert "theirs is on the left" in told
+    assert "The scored person speaks at 0:06-0:12." in told
+    assert "Another person in the picture speaks at 0:00-0:05." in told
+    assert "The face is not seen at 0:00-0:06, 0:12-0:15" in told
+    assert not misfits(page)
+    page.get_by_role("button", name="0:05").click()
+    expect(page.locator(".player .face-box")).to_have_count(0)
+
+    page.reload()  # The timeline needs no video.
+    expect(page.locator(".marks.own i")).to_have_count(2)
+
+
 def test_words_keep_time_with_a_file_whose_clock_starts_late(
-    page, real, sample_clip, tmp_path, name
+    page, cheap, visit, sample_clip, tmp_path
 ):
-    late = writing.copy(sample_clip, tmp_path / name, skip=-5)
-    page.goto(real.url)
-    choose(page, "Choose a video", {name: late.read_bytes()})
-    word = explained(page, real)["alignment"]["words"][3]
-    page.get_by_role("toolbar").get_by_role("button").nth(3).click()
+    late = writing.copy(sample_clip, tmp_path / "late.mp4", skip=-5)
+    visit()
+    choose(page, "Choose a video", {late.name: playable(late.read_bytes())})
+    [word] = explained(page, cheap)["alignment"]["words"]
+    expect(page.locator(".player .face-box")).to_be_visible()
+    page.get_by_role("toolbar").get_by_role("button").click()
     expect(page.locator("video")).to_have_js_property("seeking", False)
     painted = page.locator("video").evaluate("(v) => new VideoFrame(v).timestamp / 1e6")
     assert painted == pytest.approx(5 + word["start"], abs=0.15)
@@ -96,19 +130,19 @@ def test_each_window_has_its_scores_and_words_run_the_way_of_their_script(page, 
         window.click()
         shown = [float(text) for text in page.locator(".readout b").all_text_contents()]
         assert shown == pytest.approx([segment["traits"][t]["score"] for t in TRAITS], abs=0.0051)
-    expect(page.locator(".facts dd")).to_contain_text(["Arabic", "mouth moves with the sound"])
+    expect(page.locator(".facts dd")).to_contain_text(["mouth moves with the sound", "Arabic"])
     expect(page.get_by_role("toolbar")).to_have_css("direction", "rtl")
     assert not misfits(page)
 
 
 def test_words_are_no_surer_than_the_interval(page, cheap):
-    page.goto(f"{cheap.url}/docs")
+    page.goto(cheap.url)
     words = page.evaluate(
         """async () => {
-            const { inWords, TRAITS } = await import("./static/js/shared/traits.js");
+            const { inWords, BIG_FIVE } = await import("./static/js/shared/traits.js");
             const ranks = [[90, 25, 100], [90, 55, 100], [5, 0, 40], [55, 10, 95], [5, null, null]];
             return ranks.map(([percentile, percentile_low, percentile_high]) =>
-                inWords(TRAITS[2], { percentile, percentile_low, percentile_high }));
+                inWords(BIG_FIVE[2], { percentile, percentile_low, percentile_high }));
         }"""
     )
     assert words == [
@@ -137,14 +171,14 @@ def test_a_silent_upright_clip_is_boxed_and_says_what_was_missing(
     assert not misfits(page)
 
 
-def test_the_box_glides_between_sightings_and_is_gone_where_the_face_was_missed(page, cheap):
-    page.goto(f"{cheap.url}/docs")
+def test_the_box_glides_only_between_close_sightings_in_one_place(page, cheap):
+    page.goto(cheap.url)
     edges = page.evaluate(
         """async () => {
-            const { faceTrack } = await import("./static/js/score/faces.js");
-            const seen = [1, 1.5, 3, 9].map((time) => ({ time, box: [time, 0, 0, 0] }));
-            const track = faceTrack(seen, [{code: "few_faces"}]);
-            return [0, 2, 4, 6, 8, 12].map((time) => track(time)?.[0] ?? null);
+            const { faceAt } = await import("./static/js/score/faces.js");
+            const lefts = [[1, 0.1], [1.25, 0.15], [1.5, 0.7], [5, 0.7]];
+            const seen = lefts.map(([time, left]) => ({ time, box: [left, 0, left + 0.2, 0.3] }));
+            return [0, 1.125, 1.375, 1.47, 3, 5, 6].map((time) => faceAt(seen, time)?.[0] ?? null);
         }"""
     )
-    assert edges == [1, 2, 3, None, 9, None]
+    assert edges == [None, pytest.approx(0.125), None, 0.7, None, 0.7, None]

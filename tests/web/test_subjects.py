@@ -4,16 +4,33 @@ from urllib.parse import quote
 
 import pytest
 from harness.backends import unmounted
-from harness.browser import MARKUP, answer, button, misfits, press
+from harness.browser import MARKUP, answer, button, choose, drop, misfits, open_section, press
 from harness.cheap import clip
 from harness.server import scores_of, shots, unique
 from playwright.sync_api import expect
 
 
 def look_up(page, subject):
-    page.get_by_role("textbox", name="Subject").fill(subject)
+    page.get_by_role("searchbox").fill(subject)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", name=subject.strip())).to_be_visible()
+
+
+def erase(page):
+    press(page, "Erase this person")
+    button(page, "Erase for good").dblclick()
+    expect(page.get_by_text("data has been deleted.")).to_be_visible()
+
+
+def everything_shown(page):
+    """The text of the page, with what its fields hold, where its links lead and what it stores."""
+    return page.evaluate(
+        """() => [
+            document.body.innerHTML,
+            ...[...document.querySelectorAll("input")].map((each) => each.value),
+            location.href,
+            JSON.stringify(sessionStorage),
+        ].join()"""
+    )
 
 
 def expect_profile(page, profile):
@@ -43,20 +60,102 @@ def test_a_profile_its_clips_and_its_erasure(page, cheap, visit):
     page.get_by_label("As scored by").select_option(domain)
     expect(page.get_by_text("compare with the domain")).to_be_visible()
     expect_profile(page, cheap.get(path, domain=domain))
+    cheap.delete(f"/v1/domains/{domain}")
+    page.reload()
+    expect(page.get_by_text(f"The domain {domain} no longer exists")).to_be_visible()
+    expect_profile(page, cheap.get(path))
     page.get_by_role("link", name="duet.mp4").click()
     page.locator(".facts").get_by_role("link", name=subject).click()
 
     press(page, "Erase this person")
     answer(page, "Keep it")
     assert cheap.http.get(path).status_code == 200
-    press(page, "Erase this person")
-    button(page, "Erase for good").dblclick()
-    expect(page.get_by_text("data has been deleted.")).to_be_visible()
+    erase(page)
     expect(page.get_by_role("alert")).to_have_count(0)
     assert cheap.http.get(path).status_code == 404
     look_up(page, subject)
-    expect(page.get_by_text("There is no profile here")).to_be_visible()
-    expect(page.get_by_text("No results are stored")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_text("Nothing is stored under this id.")
+    expect(page.get_by_text("has been deleted")).to_have_count(0)
+
+
+def test_subjects_are_paged_and_searched_with_or_without_a_profile(page, cheap, visit):
+    stem = unique()
+    for number in range(10):
+        cheap.predict(clip(number), subject=f"{stem}-{number}")
+    cheap.predict(clip(faces=2), subject=f"{stem}-duet")
+    cheap.fit(unique(), **shots(range(3), subjects={"p0.mp4": f"{stem}-rated"}))
+    visit("subjects")
+    page.get_by_role("searchbox").fill(stem)
+    expect(page.locator(".results a")).to_have_text([f"{stem}-{n}" for n in range(10)])
+    press(page, "Next")
+    expect(page.locator(".results li")).to_have_text(
+        [f"{stem}-duet1 result, no profile", f"{stem}-rated1 clip in domains, no profile"]
+    )
+    assert not misfits(page)
+
+
+def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, visit, video):
+    subject, theirs = unique("ann"), video(300, says="zebra")
+    others = shots(range(301, 304))["videos"]
+    # The domain holds their file with no subject, and has too few clips without it.
+    domain = cheap.fit(unique(), videos={"hers.mp4": theirs, **dict([*others.items()][:2])})["name"]
+    visit()
+    choose(page, "Choose a video", {"unnamed.mp4": theirs})
+    expect(page.locator(".traits .value")).to_have_count(5)
+    page.get_by_text("File it under a person").click()
+    page.get_by_role("textbox", name="Subject").fill(subject)
+    choose(page, "Choose a video", {"named.mp4": theirs})
+    expect(page.locator(".facts")).to_contain_text(subject)
+    result = page.url
+
+    open_section(page, "Domains")
+    table = f"video,subject,openness\nlisted.mp4,{subject},0.5".encode()
+    files = {"typed.mp4": clip(305), "copy.mp4": theirs, "listed.mp4": clip(306), "a.csv": table}
+    drop(page.get_by_text("Drop clips here"), files | others)
+    page.get_by_label("Person (optional)").fill(subject)
+    expect(page.locator(".read-labels")).to_contain_text(subject)
+    page.get_by_role("link", name=domain).click()
+    press(page, "Label p301.mp4")
+    expect(page.get_by_role("slider", name="openness")).to_be_focused()
+    page.keyboard.press("7")
+    page.locator(".pick", has_text="hers.mp4").click()
+    expect(page.locator("video")).to_have_js_property("videoWidth", 640)
+
+    open_section(page, "Subjects")
+    look_up(page, subject)
+    press(page, "Erase this person")
+    question = page.get_by_role("dialog")
+    expect(question).to_contain_text("2 results")
+    expect(question).to_contain_text(f"In the domain {domain}: hers.mp4 and version 1.")
+    expect(question).to_contain_text("it stops answering")
+    assert not misfits(page)
+    answer(page, "Keep it")
+    erase(page)
+
+    def assert_gone():
+        shown = everything_shown(page)
+        traces = [subject, "zebra", "named.mp4", "hers.mp4", "typed.mp4", "copy.mp4", "listed.mp4"]
+        assert [each for each in traces if each in shown] == []
+
+    assert_gone()
+    open_section(page, "Domains")
+    expect(page.locator(".pick bdi")).to_have_text(list(others))
+    assert_gone()
+    page.get_by_role("link", name=domain).click()
+    expect(page.locator(".pick bdi")).to_have_text(["p301.mp4", "p302.mp4"])
+    expect(page.get_by_text("A person was erased")).to_be_visible()
+    expect(page.locator(".pick", has_text="p301.mp4")).to_contain_text("1/5")
+    assert_gone()
+    open_section(page, "Score")
+    expect(page.get_by_text("Drop a video here")).to_be_visible()
+    assert_gone()
+    choose(page, "Choose a video", {"next.mp4": clip(307)})
+    expect(page.locator(".facts")).to_contain_text("no subject was named")
+
+    page.goto(result)  # Only the part after the # differs, so the page is not loaded again.
+    expect(page.get_by_role("alert")).to_contain_text("There is no such result")
+    expect(page.locator("video")).to_have_count(0)
+    assert_gone()
 
 
 def test_an_erasure_is_not_called_done_while_a_clip_is_still_on_disk(page, cheap, visit):

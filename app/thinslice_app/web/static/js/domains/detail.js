@@ -1,179 +1,200 @@
 // One domain: its running job, one version's report and clips, and the list of its versions.
 
-import { activity, problemNotice } from "../shared/activity.js";
-import { address, go } from "../shared/address.js";
-import { find, form, get, path, request } from "../shared/api.js";
-import { deleting } from "../shared/deletions.js";
-import { ask, confirmLoss } from "../shared/dialog.js";
-import { button, fill, h, oneAtATime } from "../shared/dom.js";
+import { computed } from "../../vendor/vue.js";
+import { find, form, get, isActive, path, request } from "../shared/api.js";
+import { confirmLoss } from "../shared/dialog.js";
+import { button, CATCHES_FOCUS, component, h, notices } from "../shared/dom.js";
 import { count, listed } from "../shared/format.js";
-import { failure, follow, isActive } from "../shared/jobs.js";
-import { may } from "../shared/scopes.js";
+import { cancelJob, progressOf, TOO_LATE } from "../shared/jobs.js";
+import { failure, problemNotice, replyProblem } from "../shared/problems.js";
+import { newTask, progressBar, taskStatus } from "../shared/tasks.js";
+import { address, go, redirect, say } from "../store/address.js";
+import { sendDeletion } from "../store/deletions.js";
+import { forgetDomain } from "../store/forget.js";
+import { useReply } from "../store/replies.js";
+import { changed, may, store } from "../store/state.js";
 import { candidate } from "./candidate.js";
-import { comparison } from "./compare.js";
+import { openDraft } from "./draft.js";
 import { clipFit } from "./fit.js";
 import { report } from "./report.js";
+import { trial } from "./trial.js";
 import { versions } from "./versions.js";
 
-/** The domain, the version with this number or else the active or newest, and the active one. */
+/**
+ * The domain, the version with this number or else the active or newest one, and the active one.
+ * @param {string} name
+ * @param {number} number
+ * @param {AbortSignal} signal
+ */
 async function read(name, number, signal) {
+  /** @type {Api["Domain"]} */
   const domain = await get(path(["domains", name]), signal);
+  const { active_version: activeNumber, newest_version: newest } = domain;
   const known = domain.versions.map((each) => each.version);
-  const wanted = [number, domain.active_version, known.at(-1)].find((each) => known.includes(each));
-  const version = (at) => at && find(path(["domains", name, "versions", at]), signal);
-  const suggestions = path(["domains", name, "suggestions"], { version: wanted });
-  const [shown, other, suggested] = await Promise.all([
+  const wanted = [number, activeNumber, known.at(-1)].find((each) => each && known.includes(each));
+  /** @param {number | null | undefined} at */
+  const version = (at) => (at ? find(path(["domains", name, "versions", at]), signal) : null);
+  /** @type {[VersionDetail | null, VersionDetail | null, Api["Suggestions"] | null]} */
+  const [shown, active, suggestions] = await Promise.all([
     version(wanted),
-    wanted === domain.active_version ? null : version(domain.active_version),
-    wanted && get(suggestions, signal).catch(() => null), // an old version has none
+    wanted === activeNumber ? null : version(activeNumber),
+    newest && find(path(["domains", name, "suggestions"], { version: newest, limit: 1 }), signal),
   ]);
-  return { domain, shown, other, suggested: suggested?.items.map((each) => each.filename) ?? [] };
+  return { number, domain, shown, active, suggestions };
 }
 
-function lastJob({ job, state }, onRetry) {
-  if (job.status === "succeeded") return null;
-  if (isActive(job)) return h("p.aside", "The job goes on if you close this page.");
-  const how = job.error ? "failed" : "was cancelled";
-  const effect = state === "failed" ? "there is no version to use" : "it changed nothing";
-  return [
-    h("p.notice", `The last job ${how}, so ${effect}.`),
-    job.error && problemNotice(failure(job)),
-    state === "failed" && button("Fit again", onRetry, "needs-adapt"),
-  ];
-}
-
-function otherVersions({ name, versions }, shown, number) {
-  const newest = versions.at(-1)?.version;
-  const link = h("a", { href: address("domains", name, newest) }, `version ${newest}`);
-  return [
-    number > 0 && number !== shown?.version && h("p.notice", `There is no version ${number}.`),
-    shown?.active &&
-      newest > shown.version &&
-      h("p.notice", "The newest is ", link, ", which is not active."),
-  ];
-}
-
-/** `desk` is the view's side: its `drafts`, `startDraft`, `onChange`, `onJobEnd` and `onDeleted`. */
-export function domainDetail(name, number, news, desk) {
-  const heading = h("h2.name", { tabIndex: -1 }, h("bdi", name));
-  const tools = h("div.actions");
-  const [loading, errand, job] = [activity(), activity(), activity()];
-  const body = h("div", desk.drafts.get(name)?.element);
-  const said = h("div", { role: "status" }, news && h("p.notice", news));
-  const progress = [job.element, errand.element, loading.element];
-  const element = h("article", h("div.titled", heading, tools), said, progress, body);
-  let closed = false;
-  let seen; // what `read` gave last
-
-  /** Shows the domain as it stands, and follows the job with this id, or any that is under way. */
-  async function load(started) {
-    desk.onChange();
-    if (closed || desk.drafts.has(name)) return;
-    const earlier = seen?.domain;
-    const found = await loading.run(({ signal }) => read(name, number, signal));
-    if (!found) return;
-    const { domain } = (seen = found);
-    draw(found);
-    // A second change would build on the version that is shown, and leave out the first.
-    const busy = element.classList.toggle("busy", Boolean(started) || isActive(domain.job));
-    if (!busy) return;
-    const text = "Any clips and labels that were sent with it are dropped.";
-    const mayCancel = () =>
-      !domain.versions.length || confirmLoss("Cancel the job?", text, "Cancel it");
-    const watch = (control) => follow(started ?? domain.job.id, control);
-    const ended = await job.run(watch, may("adapt") && mayCancel);
-    if (ended) desk.onJobEnd(name, ended, started ? earlier : domain);
-  }
-
-  function draw({ domain, shown, other, suggested }) {
-    fill(
-      tools,
-      suggested.length > 0 &&
-        button("Label suggested clips", () => edit(suggested[0]), "needs-adapt"),
-      button("Add clips or correct labels", () => edit(), "needs-adapt"),
-      button("Delete", erase, "danger.needs-erase"),
-    );
-    fill(
-      body,
-      lastJob(domain, refit),
-      otherVersions(domain, shown, number),
-      shown && [
-        !shown.active && candidate(shown, other, activate),
-        report(shown),
-        clipFit(shown, { onEdit: edit, onRemove: remove }),
-        shown.usable && comparison(name, shown.version, other?.usable ? other.version : null),
-        versions(domain, shown.version),
-      ],
-    );
-    if (document.activeElement === document.body) heading.focus({ preventScroll: true });
-  }
-
-  function edit(filename) {
-    const { domain, shown: base, suggested } = seen;
-    const draft = desk.startDraft({ domain, base, suggested });
-    [job, errand, loading].forEach((each) => each.clear());
-    [tools, said].forEach((part) => fill(part));
-    fill(body, draft.element);
-    draft.open(filename);
-  }
+/** @type {(props: {key: string, name: string, summary?: DomainSummary}) => Child} */
+export const domainDetail = component(["name", "summary"], (props) => {
+  const { name } = props;
+  const task = newTask();
+  // The list of domains is polled. This larger reply is read again only when that shows a change.
+  const stamp = computed(() => {
+    const { etag, job, active_version: active } = props.summary ?? {};
+    return [etag, active, job?.id, job && isActive(job)].join();
+  });
+  const reply = useReply((signal) => {
+    void stamp.value;
+    return read(name, Number(store.route[2] ?? 0), signal);
+  });
 
   /**
-   * Makes one change to the domain as the user saw it, unless the `question` calls it off.
-   * `send` resolves to true if the domain is gone, or may name a job as `started`.
+   * Makes one change to the domain as the user saw it.
+   * @param {Api["Domain"]} domain
+   * @param {string} text
+   * @param {(headers: Record<string, string>) => Promise<unknown>} send
    */
-  const change = oneAtATime(async (send, question) => {
-    if (question && !(await question())) return;
-    fill(said);
-    const reply = await errand.run((control) => send({ "If-Match": seen.domain.etag }, control));
-    if (reply === true) desk.onDeleted(name);
-    else load(reply?.started);
-  });
+  async function change(domain, text, send) {
+    await task.run(({ report }) => {
+      report(text);
+      return send({ "If-Match": domain.etag });
+    });
+    changed();
+  }
 
-  const starting = (method, to, body) => async (headers) => ({
-    started: (await request(method, to, { body, headers })).job.id,
-  });
-
-  function activate({ version }) {
-    change((headers) =>
+  /** @param {Api["Domain"]} domain @param {number} version */
+  const activate = (domain, version) =>
+    change(domain, "Activating", (headers) =>
       request("PUT", path(["domains", name, "active-version"]), {
         body: JSON.stringify({ version }),
         headers: { ...headers, "Content-Type": "application/json" },
       }),
     );
-  }
 
-  function refit() {
-    change(
-      starting("POST", path(["domains", name, "clips"]), form({ method: seen.domain.method })),
+  /** @param {Api["Domain"]} domain */
+  const refit = (domain) =>
+    change(domain, "Starting", (headers) =>
+      request("POST", path(["domains", name, "clips"]), {
+        body: form({ method: domain.method }),
+        headers,
+      }),
     );
+
+  /** @param {Api["Domain"]} domain @param {Api["Job"]} job */
+  async function cancel(domain, job) {
+    const text = "Any clips and labels that were sent with it are dropped.";
+    if (domain.versions.length && !(await confirmLoss("Cancel the job?", text, "Cancel it")))
+      return;
+    await change(domain, "Cancelling", async () => (await cancelJob(job.id)) || say(TOO_LATE));
   }
 
-  function remove(filename) {
-    const { domain, shown } = seen;
-    const options = { base_version: shown.version, activate: !domain.active_version };
-    const body = h("p", "A new version is fitted without it. Earlier versions keep the clip.");
-    change(starting("DELETE", path(["domains", name, "clips", filename], options)), () =>
-      ask({ title: `Remove ${filename}?`, body, action: "Fit without it" }),
-    );
-  }
-
-  function erase() {
-    const { clips, versions, used_by: users } = seen.domain;
+  /** @param {Api["Domain"]} domain */
+  async function remove(domain) {
+    const { clips, versions, used_by: users } = domain;
     const text = [
-      `Its ${count(clips, "clip")} and ${count(versions.length, "version")} are deleted for good. Results stay.`,
+      `Its ${count(clips, "clip")} and ${count(versions.length, "version")} are deleted for good. `,
+      "Results and the base model’s profiles stay.",
       users.length > 0 &&
         ` The versions of ${listed(users)} that learnt from it are withdrawn and fitted again.`,
     ];
-    const send = (headers, control) =>
-      deleting(path(["domains", name]), `The domain ${name}`, headers)(control);
-    change(send, () => confirmLoss(`Delete ${name}?`, text, "Delete for good"));
+    if (!(await confirmLoss(`Delete ${name}?`, text, "Delete for good"))) return;
+    await change(domain, "Deleting", async (headers) => {
+      await sendDeletion(path(["domains", name]), {
+        section: "domains",
+        what: `The domain ${name}`,
+        headers,
+      });
+      if (store.route[1] === name) redirect("domains");
+      forgetDomain(name);
+    });
   }
 
-  function close() {
-    closed = true;
-    [job, loading].forEach((each) => each.clear());
+  /** Opens the form, which goes on from the newest work. @param {Partial<Draft>} [start] */
+  function edit(start) {
+    Object.assign(openDraft(name), start);
+    go("domains", name);
+    scrollTo(0, 0);
   }
 
-  load();
-  return { element, close };
-}
+  /** @param {Api["Domain"]} domain @param {Api["Job"]} job */
+  function jobStatus(domain, job) {
+    if (job.status === "succeeded") return null;
+    if (isActive(job)) {
+      const bar =
+        !task.running && progressBar(progressOf(job), may("adapt") && (() => cancel(domain, job)));
+      return [bar, h("p.aside", "The job goes on if you close this page.")];
+    }
+    const hasNone = domain.state === "failed";
+    const effect = hasNone ? "there is no version to use" : "it changed nothing";
+    return [
+      h("p.notice", `The last job ${job.error ? "failed" : "was cancelled"}, so ${effect}.`),
+      job.error && problemNotice(failure(job)),
+      hasNone && may("adapt") && button("Fit again", () => refit(domain)),
+    ];
+  }
+
+  /** @param {Awaited<ReturnType<typeof read>>} data @param {boolean} mayEdit */
+  function body({ number, domain, shown, active }, mayEdit) {
+    const newest = domain.newest_version ?? 0;
+    const link = h("a", { href: address("domains", name, newest) }, `version ${newest}`);
+    const remarks = notices([
+      number > 0 && number !== shown?.version && `There is no version ${number}.`,
+      shown?.active &&
+        newest > shown.version && ["The newest work is ", link, ", which is not active."],
+    ]);
+    if (!shown) return remarks;
+    const { version } = shown;
+    const activation =
+      mayEdit && button(`Activate version ${version}`, () => activate(domain, version), "primary");
+    /** @type {import("./fit.js").Action[]} */
+    const actions = [
+      { label: "Label", act: (chosen) => edit({ chosen, wantsFocus: true }) },
+      { label: "Remove", act: (clip) => edit({ removed: new Set([clip]) }) },
+    ];
+    const rival = active?.usable ? active.version : null;
+    return [
+      remarks,
+      !shown.active && candidate(shown, active, activation),
+      report(shown),
+      clipFit({ key: version, detail: shown, actions: mayEdit ? actions : [] }),
+      shown.usable &&
+        may("predict") &&
+        trial({ key: `${version} ${rival}`, domain: name, version, rival }),
+      versions(domain, version),
+    ];
+  }
+
+  return () => {
+    const { data } = reply;
+    const title = h("h2.name", CATCHES_FOCUS, h("bdi", name));
+    if (!data) return h("article", title, replyProblem(reply) ?? progressBar({ text: "Loading" }));
+    const { domain, suggestions } = data;
+    const job = props.summary?.job.id === domain.job.id ? props.summary.job : domain.job;
+    const mayEdit = may("adapt") && !isActive(domain.job);
+    const tools = [
+      mayEdit && [
+        suggestions?.items[0] && button("Label suggested clips", () => edit({ wantsFocus: true })),
+        suggestions && button("Compare pairs", () => edit({ mode: "compare", wantsFocus: true })),
+        button("Add clips or correct labels", () => edit()),
+      ],
+      may("erase") && button("Delete", () => remove(domain), "danger"),
+    ];
+    return h(
+      "article",
+      h("div.titled", title, h("div.actions", tools)),
+      replyProblem(reply),
+      taskStatus(task),
+      jobStatus(domain, job),
+      body(data, mayEdit),
+    );
+  };
+});

@@ -1,228 +1,202 @@
-// The form that makes a domain, or adds clips and labels to one. It stays until its job has
-// succeeded, since the service keeps nothing of an edit that failed or was cancelled.
+// The form that makes a domain, or changes its clips and labels.
 
-import { activity, FREELY } from "../shared/activity.js";
-import { find, path, Problem, request } from "../shared/api.js";
-import { ask, confirmLoss } from "../shared/dialog.js";
-import { button, field, fill, h, oneAtATime } from "../shared/dom.js";
-import { chooser, TABLES, takeDrops, VIDEOS } from "../shared/files.js";
-import { follow, succeeded, uploader } from "../shared/jobs.js";
-import { checkUpload } from "../shared/service.js";
-import { addFile, applyTable, editsTable, labelCount, storedClips } from "./clips.js";
+import { computed, onUnmounted, ref, watch } from "../../vendor/vue.js";
+import { confirmLoss } from "../shared/dialog.js";
+import {
+  button,
+  CATCHES_FOCUS,
+  component,
+  field,
+  h,
+  notices,
+  select,
+  textInput,
+} from "../shared/dom.js";
+import { chooser, TABLES, takesDrops, VIDEOS } from "../shared/files.js";
+import { count } from "../shared/format.js";
+import { taskStatus } from "../shared/tasks.js";
+import { store } from "../store/state.js";
+import { addFiles, checkBase, clipsOf, discardDraft, isChanged, rebase } from "./draft.js";
 import { labeller } from "./labeller.js";
-import { labelTable } from "./preview.js";
-import { sourceChoice } from "./sources.js";
+import { pairLabeller } from "./pairs.js";
+import { saveDraft } from "./saving.js";
+import { ownTraits, sourceChoice } from "./settings.js";
+import { chooseTable, labelTable } from "./table.js";
 
-const UNLABELLED = {
-  title: "Fit without labels?",
-  action: "Fit without labels",
-  decline: "Label them first",
-};
-const WITHOUT_LABELS =
-  "Without labels, scores rarely change unless there are many clips. The service then suggests " +
-  "which clips are most worth labelling.";
+const NAME_RULE = "Letters, digits, dots, dashes and underscores, starting with a letter or digit.";
+const MODES = /** @type {const} */ ([
+  ["rate", "Rate each clip"],
+  ["compare", "Compare pairs"],
+]);
 
+/** @param {File} file */
 const isTable = (file) => TABLES.split(",").some((end) => file.name.toLowerCase().endsWith(end));
 
-function nameInput() {
-  return h("input", {
-    type: "text",
-    required: true,
-    maxLength: 64,
-    pattern: "\\s*[A-Za-z0-9][A-Za-z0-9._\\-]*\\s*",
-    title: "Letters, digits, dots, dashes and underscores, starting with a letter or digit.",
-    autocapitalize: "none",
-    spellcheck: false,
+/** @param {Draft} draft */
+function nameField(draft) {
+  const pattern = "\\s*[A-Za-z0-9][A-Za-z0-9._\\-]*\\s*";
+  const rules = { required: true, maxlength: 64, pattern, title: NAME_RULE };
+  return field(
+    "Name",
+    textInput(draft.typedName, (text) => (draft.typedName = text), rules),
+    NAME_RULE,
+  );
+}
+
+/** @param {Draft} draft */
+function baseField(draft) {
+  const { version, versions = [], active } = draft.base ?? {};
+  if (versions.length < 2) return null;
+  const options = versions
+    .toReversed()
+    .map((each) => [String(each), `Version ${each}${each === active ? ", the active one" : ""}`]);
+  /** @param {string} value */
+  const move = (value) => draft.task.run((control) => rebase(draft, control, Number(value)));
+  return field(
+    "Build on",
+    select(options, String(version), move),
+    "Your changes go on top of its clips and labels.",
+  );
+}
+
+/** @param {Draft} draft */
+function wantedClips({ wanted }) {
+  const items = wanted.map(({ filename, subject }) =>
+    h("li", h("bdi", filename), subject && h("small", ", ", h("bdi", subject))),
+  );
+  const text = `The service keeps no video of a result, so add ${count(wanted.length, "clip")} from your own files:`;
+  return wanted.length > 0 && h("div.notice.wanted", h("p", text), h("ul", items));
+}
+
+/** @param {Draft} draft */
+function removedClips({ removed }) {
+  return [...removed].map((name) => {
+    const undo = button("Put it back", () => removed.delete(name), "link", {
+      "aria-label": `Put ${name} back`,
+    });
+    return h("p.aside", { key: name }, "The new version leaves out ", h("bdi", name), ". ", undo);
   });
 }
 
-function consequence(domain, base) {
-  if (!domain?.active_version)
-    return "It is activated once fitted, unless its labels seem turned round.";
-  const start = base ? `This builds on version ${base.version}. ` : "";
-  return `${start}Version ${domain.active_version} stays active until you activate the new one.`;
-}
+/** @type {(props: {key: number, draft: Draft, domains?: DomainSummary[]}) => Child} */
+export const clipsForm = component(["draft", "domains"], (props) => {
+  const { draft } = props;
+  const submit = ref(/** @type {HTMLElement | null} */ (null));
+  const clips = computed(() => clipsOf(draft));
 
-/**
- * With no `domain` it makes one, and calls `onCreated(name)` when that exists. `base` is the
- * version to build on. `onDone(name, job)` gets no job if the form was discarded.
- */
-export function clipsForm({ domain, base, suggested = [], onCreated, onStarted, onDone }) {
-  let name = domain?.name; // set once the domain exists
-  let tried; // a name that may be taken by this form, if the reply was lost
-  let state = "open"; // "sending", and "sent" once the service has everything
-  const clips = storedClips((base ?? domain)?.videos ?? [], suggested);
-  const upload = uploader();
-  const task = activity();
-  const submit = h("button.primary", domain ? "Fit a new version" : "Adapt the model");
-  const bench = labeller(clips, {
-    fetchStored: (filename, signal) => {
-      const from = path(["domains", name, "clips", filename], { version: base?.version });
-      return request("GET", from, { type: "blob", signal });
+  const readBase = () => draft.task.run((control) => rebase(draft, control));
+  if (!draft.base) readBase();
+  else if (draft.base.version && !draft.task.running)
+    draft.task.run((control) => checkBase(draft, control));
+
+  // Of the videos that drift asks for, those that this tab holds go in at once.
+  watch(
+    () => Boolean(draft.base) && draft.wanted.length > 0,
+    (asks) => {
+      const held = store.clips.filter(({ sha256 }) =>
+        draft.wanted.some((each) => each.sha256 === sha256),
+      );
+      if (asks)
+        addFiles(
+          draft,
+          held.map(({ file }) => file),
+        );
     },
-    onRemove: () => table.refresh(),
-    onEnd: () => submit.focus(),
-  });
-  const table = labelTable({
-    context: () => ({ domain: name, filenames: clips.map((clip) => clip.name).join("\n") }),
-    onRead(videos) {
-      if (state === "open") task.clear(); // what it said may have been mended
-      applyTable(clips, videos);
-      bench.draw();
-    },
-  });
-  const sources = sourceChoice(() => name, (base ?? domain)?.sources ?? []);
-  const typed = nameInput();
-  const naming = h(
-    "div.naming",
-    h("h2", domain ? "Add clips or correct labels" : "New domain"),
-    !domain && field("Name", typed, "Letters, digits, dots, dashes and underscores."),
-  );
-  const renamed = h("div", { role: "status" });
-  const editable = h(
-    "div.clips-form",
-    naming,
-    h(
-      "div.dropzone",
-      h("p.lead", "Drop clips here"),
-      h(
-        "p.aside",
-        domain
-          ? "They join the clips below."
-          : "At least three. Ten different people is a good start.",
-      ),
-      chooser("Choose clips", { accept: VIDEOS, multiple: true }, add),
-    ),
-    renamed,
-    bench.element,
-    table.element,
-    sources.element,
-    h("div.actions", submit, button("Discard", discard), h("small", consequence(domain, base))),
-  );
-  const fit = oneAtATime(run);
-  const element = h(
-    "form",
-    { onsubmit: (event) => (event.preventDefault(), fit()) },
-    editable,
-    task.element,
+    { immediate: true },
   );
 
-  const isChanged = () =>
-    table.isChosen() ||
-    sources.isChanged() ||
-    Boolean(editsTable(clips)) ||
-    clips.some((clip) => clip.file);
+  // A form with nothing in it is closed when the user leaves, so the next starts from the newest work.
+  onUnmounted(() => {
+    const isEmpty = draft.domain && !isChanged(draft) && !draft.wanted.length && !draft.sent;
+    if (isEmpty && store.drafts.get(draft.domain) === draft) discardDraft(draft.domain);
+  });
 
+  /** @param {File[]} files */
   function add(files) {
-    if (state !== "open") return;
-    const added = files
-      .filter((file) => !isTable(file))
-      .map((file) => addFile(clips, file))
-      .filter(Boolean);
-    const tables = files.filter(isTable);
-    const notes = [
-      ...added
-        .filter((clip) => clip.renamed)
-        .map((clip) => `Another clip is named ${clip.file.name}, so this one is ${clip.name}.`),
-      tables.length > 1 && `One table is read at a time. This is ${tables[0].name}.`,
-    ];
-    fill(
-      renamed,
-      notes.filter(Boolean).map((note) => h("p.notice", note)),
+    if (draft.task.running || !draft.base) return;
+    const [table, another] = files.filter(isTable);
+    draft.task.clear();
+    draft.notes = another ? [`One table is read at a time. This is ${table.name}.`] : [];
+    if (table) chooseTable(draft, table);
+    addFiles(
+      draft,
+      files.filter((file) => !isTable(file)),
     );
-    bench.draw(added[0]);
-    if (tables.length) table.choose(tables[0]);
-    else table.refresh();
   }
 
-  async function check() {
-    if (domain && !isChanged())
-      throw new Problem({ detail: "Add a clip or change a label first." });
-    const wanted = typed.value.trim();
-    if (!name && wanted !== tried && (await find(path(["domains", wanted])))) {
-      throw new Problem({ code: "domain_exists" });
-    }
-    const limits = await checkUpload(clips.flatMap((clip) => clip.file ?? []));
-    const { min_domain_clips: fewest, max_domain_clips: most } = limits;
-    if (clips.length < fewest || clips.length > most) {
-      const detail = `A domain takes from ${fewest} to ${most} clips, and this one has ${clips.length}.`;
-      throw new Problem({ detail });
-    }
-  }
-
-  /** Sends one request, and follows its job to the end. */
-  async function step(fields, control, isLast) {
-    const creating = !name;
-    tried = typed.value.trim();
-    const reply = await (creating
-      ? upload(path(["domains"]), { name: tried, ...fields }, control)
-      : upload(path(["domains", name, "clips"]), fields, control));
-    if (isLast) state = "sent";
-    if (creating) {
-      name = reply.name;
-      naming.remove();
-      onCreated(name);
-    }
-    onStarted();
-    const job = await follow(reply.job.id, control);
-    return creating && isLast ? job : succeeded(job); // a new domain keeps its clips in any case
-  }
-
-  async function send(control) {
-    control.report("Checking");
-    await check();
-    const listed = await table.checked(control.signal);
-    if (
-      !domain &&
-      !clips.some(labelCount) &&
-      !(await ask({ ...UNLABELLED, body: h("p", WITHOUT_LABELS) }))
-    )
-      return null;
-    const edits = editsTable(clips);
-    const edited = edits && { labels: edits, scale: "0-1" };
-    const last = { ...sources.fields(), activate: !domain?.active_version };
-    const first = {
-      videos: clips.flatMap((clip) => (clip.file ? new File([clip.file], clip.name) : [])),
-      base_version: base?.version,
-      ...(listed ?? edited),
-    };
-    if (!(listed && edited)) return step({ ...first, ...last }, control, true);
-    // A request takes one table, so the edits go on top of the user's in a second version.
-    const { version } = await step({ ...first, activate: false }, control, false);
-    return step({ ...edited, ...last, base_version: version }, control, true);
-  }
-
-  async function run() {
-    state = "sending";
-    editable.inert = true;
-    bench.pause();
-    const job = await task.run(send, FREELY);
-    state = "open";
-    editable.inert = false;
-    if (job) finish(job);
-    else submit.focus({ preventScroll: true });
+  /** @param {Event & {target: Element}} event */
+  async function onSubmit(event) {
+    event.preventDefault();
+    for (const video of event.target.querySelectorAll("video")) video.pause();
+    await saveDraft(draft);
   }
 
   async function discard() {
     const text = "The clips and labels in this form have not been saved.";
-    if (!isChanged() || (await confirmLoss("Discard your work?", text, "Discard it"))) finish();
+    if (!isChanged(draft) || (await confirmLoss("Discard your work?", text, "Discard it")))
+      discardDraft(draft.domain);
   }
 
-  function finish(job) {
-    bench.close();
-    onDone(name, job);
+  function labelling() {
+    const tabs = MODES.map(([mode, label]) =>
+      button(label, () => Object.assign(draft, { mode, wantsFocus: true }), "repeats", {
+        "aria-pressed": draft.mode === mode,
+      }),
+    );
+    return [
+      h("div.tabs", { role: "group", "aria-label": "How to label" }, tabs),
+      draft.mode === "compare"
+        ? pairLabeller({ draft, clips: clips.value })
+        : labeller({ draft, clips: clips.value, onEnd: () => submit.value?.focus() }),
+    ];
   }
 
-  takeDrops(element, add);
-  return {
-    element,
-    knowDomains: sources.offer,
-    hasWork: () => state !== "sent" && isChanged(),
-    /** Shows the clips, and starts on the one with this name. */
-    open(filename) {
-      const clip = clips.find((each) => each.name === filename);
-      bench.draw(clip, Boolean(clip));
-      if (clip) bench.start(clip);
-    },
+  function fields() {
+    const advice = draft.domain
+      ? "They join the clips below."
+      : "At least three. Ten different people is a good start.";
+    return h(
+      "div.clips-form",
+      { inert: draft.task.running },
+      draft.domain ? baseField(draft) : nameField(draft),
+      ownTraits({ draft }),
+      wantedClips(draft),
+      h(
+        "div.dropzone",
+        h("div", h("p.lead", "Drop clips here"), h("p.aside", advice)),
+        chooser("Choose clips", { accept: VIDEOS, multiple: true }, add),
+      ),
+      h("div", { role: "status" }, notices(draft.notes), removedClips(draft)),
+      clips.value.length > 0 && labelling(),
+      labelTable({ draft }),
+      props.domains && sourceChoice({ draft, domains: props.domains }),
+    );
+  }
+
+  return () => {
+    const { base, domain, task } = draft;
+    const consequence = base?.active
+      ? `Version ${base.active} stays active until you activate the new one.`
+      : "It is activated once fitted, unless its labels seem reverse-coded.";
+    const label = domain ? "Fit a new version" : "Adapt the model";
+    return h(
+      "form",
+      { onSubmit, ...takesDrops(add) },
+      domain
+        ? h("h3.form-title", CATCHES_FOCUS, "Add clips or correct labels")
+        : h("h2.name", "New domain"),
+      base && fields(),
+      h(
+        "div.form-foot",
+        taskStatus(task, { cancellable: Boolean(base) }),
+        h(
+          "div.actions",
+          base && h("button.primary", { ref: submit, "aria-disabled": task.running }, label),
+          !base && task.problem && button("Try again", readBase),
+          button("Discard", discard),
+          base && h("small", consequence),
+        ),
+      ),
+    );
   };
-}
+});

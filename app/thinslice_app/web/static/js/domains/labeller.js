@@ -1,185 +1,185 @@
-// The list of a form's clips, and for the chosen one a player beside five sliders.
+// The list of a draft's clips, and for the chosen one a player beside a slider for each trait.
 
+import { computed, ref } from "../../vendor/vue.js";
 import { confirmLoss } from "../shared/dialog.js";
-import { button, field, fill, h, tag } from "../shared/dom.js";
-import { loadVideo } from "../shared/files.js";
-import { TRAITS } from "../shared/traits.js";
-import { changesOf, labelCount, valueOf } from "./clips.js";
+import { button, component, field, h, isNoCommand, tag, textInput } from "../shared/dom.js";
+import { chooser, VIDEOS } from "../shared/files.js";
+import { labelOf, removeClip, setLabel, subjectOf, traitsOf } from "./draft.js";
+import { useFocusRequest } from "./focus.js";
+import { screen, toggle } from "./screen.js";
 
-const KEYS =
-  "On a slider, 1 to 9 give 0.1 to 0.9 and move on, Backspace clears, Space plays or pauses, " +
-  "and Enter opens the next clip. A slider that you leave alone is no label. Give one person’s " +
-  "clips the same name under Person.";
+const KEYS = [
+  ...["On a slider, ", h("kbd", "1"), " to ", h("kbd", "9"), " give 0.1 to 0.9 and move on, "],
+  ...[h("kbd", "Backspace"), " clears, ", h("kbd", "Space"), " plays or pauses, and "],
+  ...[h("kbd", "Enter"), " opens the next clip. A slider that you leave alone is no label."],
+];
 
-function slider(trait, clip, { onEdit, onRated }) {
-  const input = h("input", { type: "range", ariaLabel: trait.name, max: 1, step: 0.01 });
-  const shown = h("span.value");
-  const clear = button("Clear", () => (set(null), input.focus()), "link");
-  const ends = h("small", h("span", trait.low), h("span", trait.high));
-  const element = h("div.slider", h("span", trait.name), clear, shown, input, ends);
-  clear.ariaLabel = `Clear ${trait.name.toLowerCase()}`;
+/** @type {(draft: Draft, clip: DraftClip, trait: Trait, focus: (step: number) => void) => Child} */
+function slider(draft, clip, trait, focus) {
+  const value = labelOf(draft, clip, trait.id);
+  const text = value?.toFixed(2) ?? "no label";
+  const set = (/** @type {number | null} */ next) => setLabel(draft, clip, trait.id, next);
+  const onInput = (/** @type {InputChange} */ { target }) => set(target.valueAsNumber);
 
-  function draw() {
-    const value = valueOf(clip, trait.id);
-    input.value = value ?? 0.5;
-    shown.textContent = input.ariaValueText = value?.toFixed(2) ?? "no label";
-    element.classList.toggle("unset", value === null);
-    clear.hidden = value === null;
+  /** @param {KeyboardEvent} event */
+  function onKeydown(event) {
+    if (isNoCommand(event)) return;
+    if (event.key === "Backspace" || event.key === "Delete") set(null);
+    if (!/^[1-9]$/.test(event.key)) return;
+    set(Number(event.key) / 10);
+    focus(1);
   }
 
-  function set(value) {
-    clip.edits[trait.id] = value;
-    draw();
-    onEdit();
+  function clear() {
+    set(null);
+    focus(0);
   }
 
-  // A click on the resting thumb changes nothing, and still means "the middle".
-  input.oninput = input.onclick = () => set(input.valueAsNumber);
-  input.onkeydown = ({ key, repeat, ctrlKey, metaKey, altKey }) => {
-    if (repeat || ctrlKey || metaKey || altKey) return;
-    if (key === "Backspace" || key === "Delete") set(null);
-    if (/^[1-9]$/.test(key)) (set(key / 10), onRated());
-  };
-  draw();
-  return element;
+  return h(
+    "div.slider",
+    { key: trait.id, class: { unset: value === null } },
+    h("bdi", trait.name),
+    value !== null && button("Clear", clear, "link", { "aria-label": `Clear ${trait.id}` }),
+    h("span.value", text),
+    h("input", {
+      ...{ type: "range", min: 0, max: 1, step: 0.01, value: value ?? 0.5 },
+      ...{ "aria-label": trait.name, "aria-valuetext": text, onInput, onKeydown },
+      // A click on the resting thumb changes nothing, and still means "the middle".
+      onClick: value === null ? onInput : null,
+    }),
+    h("small", h("span", trait.low), h("span", trait.high)),
+  );
 }
 
-/** Plays a chosen file, or what `fetchStored(name, signal)` brings. */
-function screen(fetchStored) {
-  const video = h("video", { controls: true, playsInline: true, loop: true });
-  const note = h("p");
-  const play = () => video.play().catch(() => {}); // a browser may want a click first
-  let loading, loaded;
-
-  function say(text) {
-    note.textContent = text;
-    video.hidden = Boolean(text);
-  }
-
-  async function load(clip, playing) {
-    if (clip === loaded) return;
-    loaded = clip;
-    loading?.abort();
-    const { signal } = (loading = new AbortController());
-    loadVideo(video, null);
-    if (!clip) return;
-    say("Loading the clip");
-    try {
-      const file = clip.file ?? (await fetchStored(clip.name, signal));
-      if (signal.aborted) return;
-      say("");
-      loadVideo(video, file);
-      if (playing && video.checkVisibility()) play();
-    } catch (problem) {
-      if (signal.aborted) return;
-      loaded = null; // so that choosing it again tries again
-      say(problem.message);
-    }
-  }
-
-  video.onerror = () => say("This browser can’t play the file.");
-  return {
-    element: h("div.screen", video, note),
-    load,
-    toggle: () => (video.paused ? play() : video.pause()),
-    pause: () => video.pause(),
-  };
-}
-
-export function labeller(clips, { fetchStored, onRemove, onEnd }) {
-  const list = h("ul.clip-list");
-  const player = screen(fetchStored);
-  const sliders = h("div.sliders");
-  const bench = h("div.bench", h("div", player.element, h("p.aside", KEYS)), sliders);
-  const element = h("div.labeller", { hidden: true }, list, bench);
-  const picks = new Map();
-  const inputs = () => [...sliders.querySelectorAll("input")];
-  let chosen = null;
-
-  function mark(clip) {
-    const labels = labelCount(clip);
-    const hint = clip.suggested && !labels && tag("suggested");
-    fill(picks.get(clip), h("bdi", clip.name), " ", h("small", `${labels}/${TRAITS.length}`), hint);
-    picks.get(clip).ariaPressed = String(clip === chosen);
-  }
-
-  function choose(clip, playing = false) {
-    const before = chosen;
-    chosen = clip;
-    [before, clip].filter((each) => picks.has(each)).forEach(mark);
-    player.load(clip, playing);
-    element.hidden = !clip;
-    if (!clip) return;
-    const onEdit = () => mark(clip);
-    const person = h("input", { type: "text", value: valueOf(clip, "subject"), maxLength: 200 });
-    person.oninput = () => ((clip.edits.subject = person.value.trim() || null), onEdit());
-    const rating = (trait, index) => {
-      const onRated = () => inputs()[Math.min(index + 1, TRAITS.length - 1)].focus();
-      return slider(trait, clip, { onEdit, onRated });
-    };
-    const next = clip !== clips.at(-1) && button("Next clip", advance, "repeats");
-    const raters = valueOf(clip, "raters");
-    const pooled = `These are the means of ${raters} raters. Your label replaces theirs for that trait.`;
-    fill(
-      sliders,
-      TRAITS.map(rating),
-      raters > 1 && h("p.aside", pooled),
-      h("div.person", field("Person (optional)", person), next),
+/** @type {(props: {draft: Draft, clips: DraftClip[], onEnd: () => void}) => Child} */
+export const labeller = component(["draft", "clips", "onEnd"], (props) => {
+  const { draft } = props;
+  const element = ref(/** @type {HTMLElement | null} */ (null));
+  const autoplay = ref(draft.wantsFocus);
+  const chosen = computed(
+    () => props.clips.find(({ name }) => name === draft.chosen) ?? props.clips[0],
+  );
+  /** @param {string} selector @returns {HTMLElement[]} */
+  const parts = (selector) =>
+    [...(element.value?.querySelectorAll(selector) ?? [])].filter(
+      (each) => each instanceof HTMLElement,
     );
+
+  /** @param {DraftClip} clip */
+  function start(clip) {
+    autoplay.value = true;
+    Object.assign(draft, { chosen: clip.name, wantsFocus: true });
   }
 
-  /** Plays a clip, with the keyboard on its first slider. */
-  function start(clip) {
-    choose(clip, true);
-    picks.get(clip).scrollIntoView({ block: "nearest" });
-    bench.scrollIntoView({ block: "nearest" });
-    inputs()[0].focus({ preventScroll: true });
+  function takeFocus() {
+    for (const part of parts(".pick[aria-pressed=true], .editor"))
+      part.scrollIntoView({ block: "nearest" });
+    parts(".slider input")[0]?.focus({ preventScroll: true });
   }
 
   function advance() {
-    const next = clips[clips.indexOf(chosen) + 1];
+    const next = props.clips[props.clips.indexOf(chosen.value) + 1];
     if (next) start(next);
-    else onEnd();
+    else props.onEnd();
   }
 
-  sliders.onkeydown = (event) => {
-    const { key, target, repeat, isComposing } = event;
-    const action = target.matches("input") && { Enter: advance, " ": player.toggle }[key];
-    if (!action || isComposing || (key === " " && target.type !== "range")) return;
-    event.preventDefault(); // Enter would send the form, with clips still to label
-    if (!repeat) action();
-  };
+  /** @param {KeyboardEvent & {target: HTMLInputElement}} event */
+  function onKeydown(event) {
+    const { key, target } = event;
+    const isCommand = key === "Enter" || (key === " " && target.type === "range");
+    if (!isCommand || !target.matches("input") || event.isComposing) return;
+    event.preventDefault(); // Enter would send the form, with clips still to label.
+    if (isNoCommand(event)) return;
+    if (key === "Enter") advance();
+    else toggle(element.value?.querySelector("video"));
+  }
 
+  /** @param {DraftClip} clip */
   async function remove(clip) {
+    const { name } = clip;
+    const isLabelled =
+      draft.ratings.has(name) ||
+      draft.comparisons.some((each) => [each.left, each.right].includes(name));
     const text = "What you entered for it is lost.";
-    if (changesOf(clip).length && !(await confirmLoss(`Remove ${clip.name}?`, text, "Remove it")))
-      return;
-    const index = clips.indexOf(clip);
-    clips.splice(index, 1);
-    draw();
-    picks.get(clips[index] ?? chosen)?.focus();
-    onRemove();
+    if (isLabelled && !(await confirmLoss(`Remove ${name}?`, text, "Remove it"))) return;
+    const index = props.clips.findIndex((each) => each.name === name);
+    parts(".pick")[index + 1 < props.clips.length ? index + 1 : index - 1]?.focus();
+    removeClip(draft, name);
   }
 
-  function entry(clip) {
-    picks.set(
-      clip,
-      button("", () => choose(clip, true), "pick"),
+  /** @param {DraftClip} clip @param {Trait[]} traits */
+  function entry(clip, traits) {
+    const { name, file, stored } = clip;
+    const labels = traits.filter(({ id }) => labelOf(draft, clip, id) !== null).length;
+    const text = [
+      h("bdi", name),
+      h("small", ` ${labels}/${traits.length}`),
+      !labels && draft.base?.suggested.includes(name) && tag("suggested"),
+      !file && stored?.set_aside && tag("set aside", "bad"),
+    ];
+    // Only the chosen clip is a tab stop, since a domain may have a thousand.
+    const tabindex = clip === chosen.value ? 0 : -1;
+    return h(
+      "li",
+      { key: name },
+      button(text, () => start(clip), "pick", { "aria-pressed": clip === chosen.value, tabindex }),
+      button("×", () => remove(clip), "remove", { "aria-label": `Remove ${name}`, tabindex }),
     );
-    mark(clip);
-    const cross = button("×", () => remove(clip), "remove");
-    cross.ariaLabel = `Remove ${clip.name}`;
-    return h("li", picks.get(clip), clip.file && cross);
   }
 
-  /** The keyboard stays where it is, since a table's preview may arrive at any moment. */
-  function draw(show = chosen, playing = false) {
-    const focused = inputs().indexOf(document.activeElement);
-    picks.clear();
-    fill(list, clips.map(entry));
-    choose(clips.includes(show) ? show : clips[0], playing);
-    inputs()[focused]?.focus({ preventScroll: true });
+  /** @param {KeyboardEvent} event */
+  function moveInList(event) {
+    const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    const index = step ? props.clips.indexOf(chosen.value) + step : -1;
+    if (!props.clips[index] || event.altKey) return;
+    event.preventDefault();
+    draft.chosen = props.clips[index].name;
+    parts(".pick")[index].focus();
   }
 
-  return { element, draw, start, pause: player.pause, close: () => player.load(null) };
-}
+  /** @param {DraftClip} clip @param {Trait[]} traits */
+  function editor(clip, traits) {
+    const { name, file, stored, given } = clip;
+    const sliders = traits.map((trait, index) =>
+      slider(draft, clip, trait, (step) => parts(".slider input")[index + step]?.focus()),
+    );
+    const pooled = `These are the means of ${given?.raters} raters. Your label replaces theirs for that trait.`;
+    const person = textInput(subjectOf(draft, clip), (text) => draft.subjects.set(name, text));
+    const replace = chooser("Choose a file in its place", { accept: VIDEOS }, ([whole]) =>
+      draft.files.set(name, whole),
+    );
+    return h(
+      "div.editor",
+      h(
+        "div",
+        screen({ draft, clip, attributes: { loop: true, autoplay: autoplay.value } }),
+        stored?.set_aside && !file && h("p.again", replace),
+        h("p.aside", KEYS),
+      ),
+      h(
+        "div.sliders",
+        { onKeydown },
+        sliders,
+        given && given.raters > 1 && h("p.aside", pooled),
+        h(
+          "div.person",
+          field("Person (optional)", person),
+          clip !== props.clips.at(-1) && button("Next clip", advance, "repeats"),
+        ),
+        h("small", "Give one person’s clips the same id, so that erasing them finds every clip."),
+      ),
+    );
+  }
+
+  useFocusRequest(draft, takeFocus);
+  return () => {
+    const traits = traitsOf(draft);
+    const entries = props.clips.map((clip) => entry(clip, traits));
+    return h(
+      "div.labeller",
+      { ref: element },
+      h("ul.clip-list", { "aria-label": "Clips", onKeydown: moveInList }, entries),
+      editor(chosen.value, traits),
+    );
+  };
+});

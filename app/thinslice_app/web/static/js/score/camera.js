@@ -1,10 +1,12 @@
 // Recording from the camera. The camera is released however the recording ends.
 
-import { Problem } from "../shared/api.js";
-import { button, h } from "../shared/dom.js";
+import { onUnmounted, ref } from "../../vendor/vue.js";
+import { button, component, h, REVEALED } from "../shared/dom.js";
+import { Problem } from "../shared/problems.js";
 
 export const RECORDING_SECONDS = 15;
 
+/** @type {Record<string, string>} */
 const ADVICE = {
   NotAllowedError: "The camera or microphone is blocked. Allow both for this page, and try again.",
   NotFoundError: "No camera and microphone were found. Connect them, or choose a video.",
@@ -27,39 +29,62 @@ export async function openCamera() {
   });
 }
 
-/** Records `stream`. `finish()` resolves to the recording, or to null if it caught nothing. */
-export function recorder(stream, { onStop, onDiscard }) {
-  const video = h("video.mirrored", { muted: true, autoplay: true, playsInline: true });
-  const left = h("span.time");
-  const stop = button("Stop and score", onStop, "link");
-  const label = h("span.recording", { role: "status" }, "Recording. Talk about your day.");
-  const bar = h("div.transport", label, left, stop, button("Discard", onDiscard, "link"));
-  const media = new MediaRecorder(stream);
-  const recording = new Promise((resolve) => {
-    media.ondataavailable = ({ data }) => {
-      const name = data.type.includes("mp4") ? "recording.mp4" : "recording.webm";
-      resolve(data.size ? new File([data], name, { type: data.type }) : null);
-    };
-  });
-  const end = performance.now() + RECORDING_SECONDS * 1000;
-  const timer = setInterval(() => {
-    const seconds = Math.ceil((end - performance.now()) / 1000);
-    left.textContent = `${seconds} s left`;
-    if (seconds <= 0 || media.state === "inactive") onStop(); // as when the camera is unplugged
-  }, 100);
+/** @param {MediaStream} stream */
+export function closeCamera(stream) {
+  for (const track of stream.getTracks()) track.stop();
+}
 
-  function finish() {
+/** Named by its time, so that saved recordings can be told apart. @param {Blob} data */
+function recordingOf(data) {
+  const time = new Date().toLocaleString("sv").replace(" ", "-").replaceAll(":", "");
+  const name = `recording-${time}.${data.type.includes("mp4") ? "mp4" : "webm"}`;
+  return new File([data], name, { type: data.type });
+}
+
+/**
+ * Records for as long as it is shown. `onEnd` gets whatever it caught, also when the user leaves.
+ * @typedef {"score" | "discard" | "keep"} Intent
+ * @type {(props: {stream: MediaStream, onEnd: (file: File | null, intent: Intent) => void}) => Child}
+ */
+export const recorder = component(["stream", "onEnd"], ({ stream, onEnd }) => {
+  const media = new MediaRecorder(stream);
+  const end = performance.now() + RECORDING_SECONDS * 1000;
+  const secondsLeft = ref(RECORDING_SECONDS);
+  const askBeforeLeaving = (/** @type {Event} */ event) => event.preventDefault();
+  /** @type {Intent} If the recorder stops by itself, the camera was unplugged. */
+  let intent = "score";
+
+  /** @param {Intent} next */
+  function finish(next) {
     clearInterval(timer);
+    removeEventListener("beforeunload", askBeforeLeaving);
+    if (media.state !== "inactive") intent = next;
     media.stop();
-    stream.getTracks().forEach((track) => track.stop());
-    return recording;
+    closeCamera(stream);
   }
 
-  video.srcObject = stream;
+  const timer = setInterval(() => {
+    secondsLeft.value = Math.ceil((end - performance.now()) / 1000);
+    if (secondsLeft.value <= 0) finish("score");
+  }, 100);
+  media.ondataavailable = ({ data }) => onEnd(data.size ? recordingOf(data) : null, intent);
   media.start();
-  return {
-    element: h("div.player", h("div.screen", video), bar),
-    finish,
-    focus: () => stop.focus(),
-  };
-}
+  addEventListener("beforeunload", askBeforeLeaving);
+  onUnmounted(() => finish("keep"));
+
+  const focused = { onVnodeMounted: (/** @type {{el: HTMLElement}} */ { el }) => el.focus() };
+  const video = { srcObject: stream, muted: true, autoplay: true, playsinline: true };
+  return () =>
+    h(
+      "div.player",
+      REVEALED,
+      h("div.screen", h("video.mirrored", video)),
+      h(
+        "div.recorder",
+        h("span.recording", { role: "status" }, "Recording. Talk about your day."),
+        h("span.time", `${secondsLeft.value} s left`),
+        button("Stop and score", () => finish("score"), "link", focused),
+        button("Discard", () => finish("discard"), "link"),
+      ),
+    );
+});

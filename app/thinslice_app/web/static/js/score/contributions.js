@@ -1,26 +1,29 @@
 // What each modality added to each score, and which were missing.
 
 import { h, table, tag } from "../shared/dom.js";
-import { signed } from "../shared/format.js";
-import { signedBar, TRAITS } from "../shared/traits.js";
+import { capitalised, signed } from "../shared/format.js";
+import { BIG_FIVE, signedBar } from "../shared/traits.js";
 
-const MODALITIES = { face: "Face", scene: "Scene", voice: "Voice", words: "Words" };
-const SMALLEST_SCALE = 0.05; // so that a clip where nothing mattered doesn't get long bars
+const MODALITIES = /** @type {const} */ (["face", "scene", "voice", "words"]);
+const SMALLEST_SCALE = 0.05; // A clip in which nothing mattered must not get long bars.
 
+/** @param {Prediction} prediction */
 export function contributions({ contributions: moved, modalities, model }) {
-  const ids = Object.keys(MODALITIES);
-  const sizes = ids.flatMap((id) => Object.values(moved?.[id] ?? {}).map(Math.abs));
-  const scale = Math.max(SMALLEST_SCALE, ...sizes);
-  const missing = ids.filter((id) => !modalities[id].used);
+  const amounts = BIG_FIVE.map(({ id }) => MODALITIES.map((each) => moved?.[each]?.[id]));
+  const scale = Math.max(SMALLEST_SCALE, ...amounts.flat().map((each) => Math.abs(each ?? 0)));
+  const missing = MODALITIES.filter((id) => !modalities?.[id].used);
 
-  function cell(id, trait) {
-    const amount = moved?.[id]?.[trait.id];
+  /** @param {number | null | undefined} amount */
+  function cell(amount) {
     if (typeof amount !== "number") return h("span.quiet", "–");
     return h("span.measure", h("span", signed(amount, 3)), signedBar(amount / scale));
   }
 
-  const headings = ids.map((id) => [MODALITIES[id], missing.includes(id) && tag("missing")]);
-  const rows = TRAITS.map((trait) => [trait.name, ...ids.map((id) => cell(id, trait))]);
+  const headings = MODALITIES.map((id) => [
+    capitalised(id),
+    missing.includes(id) && tag("missing"),
+  ]);
+  const rows = BIG_FIVE.map(({ name }, index) => [name, ...amounts[index].map(cell)]);
   return h(
     "section.margined",
     h(

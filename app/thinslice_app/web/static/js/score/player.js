@@ -1,115 +1,112 @@
-// Plays the user's own file, with the followed face boxed and a slice on the timeline for each word.
+// Plays the user's own file, with the scored person's face boxed.
 
-import { button, fill, h } from "../shared/dom.js";
-import { loadVideo } from "../shared/files.js";
+import { onUnmounted, reactive, ref, watch } from "../../vendor/vue.js";
+import { button, component, h } from "../shared/dom.js";
 import { clock } from "../shared/format.js";
-import { faceTrack } from "./faces.js";
+import { faceAt, openingTime } from "./faces.js";
+
+/**
+ * Where the player is, for the timeline, the transcript and the windows. Times are the service's.
+ * @typedef {{time: number, length: number, seek: ((seconds: number) => void) | null}} Playback
+ */
 
 const UNPLAYABLE =
   "This browser can’t show the picture. The service reads many more kinds of video than browsers do.";
-const LONGEST_LEAD = 2; // seconds of sound before the first frame that the service leaves out
+const LONGEST_LEAD = 2; // The service leaves out this many seconds of sound before the first frame.
 
-export function player(file) {
-  const video = h("video", { playsInline: true, preload: "auto" });
-  const box = h("span.face-box", { hidden: true });
-  const frame = h("div.frame", box);
-  const note = h("p", { hidden: true }); // until the service has taken the file for a video
-  const screen = h("div.screen", video, frame, note, h("bdi.filename", file.name));
-  const toggle = button(
-    "",
-    () => (video.paused ? video.play().catch(() => {}) : video.pause()),
-    "play.repeats",
-  );
-  const scrubber = h("input", {
-    type: "range",
-    ariaLabel: "Position",
-    max: 0,
-    step: 0.1,
-    value: 0,
-  });
-  const marks = h("div.marks");
-  const time = h("span.time");
-  const transport = h("div.transport", toggle, h("div.timeline", marks, scrubber), time);
-  const listeners = [];
-  let faceAt = () => null;
-  let scoredLength = 0; // a browser's recording may not declare its own
+/** @type {(props: {key: number, file: File, prediction?: Prediction, playback: Playback}) => Child} */
+export const player = component(["file", "prediction", "playback"], (props) => {
+  const { file, playback } = props;
+  const src = URL.createObjectURL(file);
+  const video = ref(/** @type {HTMLVideoElement | null} */ (null));
+  const state = reactive({ paused: true, ratio: 0, unplayable: false, hasOrigin: false });
+  let origin = 0; // The service counts from the first frame, and a browser by the file's own times.
+  let isUntouched = true;
   let nextFrame = 0;
-  // The service counts from the first frame, and a browser by the file's own timestamps.
-  let origin = 0;
-  const position = () => Math.max(0, video.currentTime - origin);
 
-  function draw() {
-    const now = position();
-    const length = scoredLength || (Number.isFinite(video.duration) ? video.duration : 0);
-    const edges = video.videoWidth ? faceAt(now) : null;
-    box.hidden = !edges;
-    if (edges) {
-      const [left, top, right, bottom] = edges;
-      box.style.inset = [top, 1 - right, 1 - bottom, left]
-        .map((share) => `${share * 100}%`)
-        .join(" ");
-    }
-    toggle.ariaLabel = video.paused ? "Play" : "Pause";
-    time.textContent = `${clock(now)} / ${clock(length)}`;
-    Object.assign(scrubber, { max: length, value: now, ariaValueText: clock(now) });
-    marks.style.setProperty("--length", length || 1);
-    listeners.forEach((listener) => listener(now));
+  function follow() {
     cancelAnimationFrame(nextFrame);
-    if (!video.paused) nextFrame = requestAnimationFrame(draw);
+    if (!video.value) return;
+    const { currentTime, duration, paused, videoWidth, videoHeight } = video.value;
+    playback.time = Math.max(0, currentTime - origin);
+    playback.length = Number.isFinite(duration) ? duration : 0; // A recording may declare none.
+    Object.assign(state, { paused, ratio: videoWidth / videoHeight || 0 });
+    if (!paused) nextFrame = requestAnimationFrame(follow);
   }
 
+  /** @param {number} seconds */
   function seek(seconds) {
-    video.currentTime = origin + seconds;
-    draw();
+    isUntouched = false;
+    // Browsers round a seek down, which would light the word before.
+    if (video.value) video.value.currentTime = origin + seconds + 0.005;
+    follow();
   }
 
-  // A browser can report loaded data before it has a frame, so the frame's time is waited for.
-  const firstFrame = new Promise((resolve) =>
-    video.requestVideoFrameCallback((_, { mediaTime }) => resolve(mediaTime)),
-  );
+  function toggle() {
+    isUntouched = false;
+    if (video.value?.paused) video.value.play().catch(() => {});
+    else video.value?.pause();
+  }
 
-  async function findOrigin() {
-    const start = video.currentTime;
-    origin = start;
+  /** A browser can report loaded data before it has a frame, so the frame's time is waited for. @param {{el: HTMLVideoElement}} vnode */
+  async function findOrigin({ el }) {
+    const firstFrame = new Promise((resolve) =>
+      el.requestVideoFrameCallback((_, { mediaTime }) => resolve(mediaTime)),
+    );
+    await new Promise((resolve) => el.addEventListener("loadeddata", resolve, { once: true }));
+    origin = el.currentTime;
+    state.unplayable = !el.videoWidth;
     const first = await firstFrame;
-    if (video.currentTime === start && first - start <= LONGEST_LEAD) origin = first;
-    draw();
+    if (el.currentTime === origin && first - origin <= LONGEST_LEAD) origin = first;
+    state.hasOrigin = true;
+    follow();
   }
 
-  for (const type of ["play", "pause", "seeked", "durationchange", "loadeddata"]) {
-    video.addEventListener(type, draw);
-  }
-  video.addEventListener("loadeddata", findOrigin, { once: true });
-  video.onresize = () => frame.style.setProperty("--ratio", video.videoWidth / video.videoHeight);
-  video.onloadedmetadata = () => (note.textContent = video.videoWidth ? "" : UNPLAYABLE);
-  video.onerror = () => {
-    note.textContent = UNPLAYABLE;
-    transport.hidden = true;
+  watch(
+    () => (state.hasOrigin && props.prediction ? openingTime(props.prediction) : 0),
+    (time) => time && isUntouched && seek(time),
+  );
+  Object.assign(playback, { time: 0, length: 0, seek });
+  onUnmounted(() => {
+    cancelAnimationFrame(nextFrame);
+    URL.revokeObjectURL(src);
+    if (playback.seek === seek) Object.assign(playback, { time: 0, length: 0, seek: null });
+  });
+
+  const attributes = {
+    ref: video,
+    src,
+    playsinline: true,
+    preload: "auto",
+    onVnodeMounted: findOrigin,
+    onClick: toggle,
+    onError: () => (state.unplayable = true),
+    ...{ onPlay: follow, onPause: follow, onSeeked: follow },
+    ...{ onResize: follow, onDurationchange: follow },
   };
-  video.onclick = () => toggle.click();
-  scrubber.oninput = () => seek(scrubber.valueAsNumber);
-  loadVideo(video, file);
-  draw();
 
-  return {
-    element: h("div.player", screen, transport),
-    seek,
-    close: () => loadVideo(video, null),
-    onTime(listener) {
-      listeners.push(listener);
-      listener(position());
-    },
-    annotate({ alignment, duration, warnings }) {
-      scoredLength = duration;
-      note.hidden = false;
-      faceAt = faceTrack(alignment?.faces ?? [], warnings);
-      fill(
-        marks,
-        (alignment?.words ?? []).map(({ start, end }) =>
-          h("i", { "--start": start, "--end": end }),
+  return () => {
+    const { prediction } = props;
+    const box = state.ratio > 0 && faceAt(prediction?.alignment?.faces ?? [], playback.time);
+    const margins = box ? [box[1], 1 - box[2], 1 - box[3], box[0]] : [];
+    const inset = margins.map((share) => `${share * 100}%`).join(" ");
+    const length = prediction?.duration ?? playback.length;
+    return h(
+      "div.screen.player",
+      h("video", attributes),
+      h(
+        "div.frame",
+        { style: { "--ratio": state.ratio || 1 } },
+        box && h("span.face-box", { style: { inset } }),
+      ),
+      state.unplayable && prediction && h("p", UNPLAYABLE),
+      h("bdi.filename", file.name),
+      state.ratio > 0 &&
+        h(
+          "div.transport",
+          button("", toggle, "play.repeats", { "aria-label": state.paused ? "Play" : "Pause" }),
+          h("span.time", `${clock(playback.time)} / ${clock(length)}`),
         ),
-      );
-      draw();
-    },
+    );
   };
-}
+});

@@ -1,48 +1,46 @@
-// Recent results: those made in this tab, and the service's latest if the key may read them.
+// The service's results, or those of this tab if the key may read no others.
 
-import { find, get, path } from "../shared/api.js";
-import { fill, h } from "../shared/dom.js";
-import { isActive } from "../shared/jobs.js";
-import { resultList } from "../shared/results.js";
-import { may } from "../shared/scopes.js";
-import { storedList } from "../shared/storage.js";
+import { get, isActive, path } from "../shared/api.js";
+import { component, h } from "../shared/dom.js";
+import { resultList, usePages } from "../shared/lists.js";
+import { replyProblem } from "../shared/problems.js";
+import { may, store } from "../store/state.js";
 
-const MOST = 6; // of each kind
-const own = storedList("results");
-
-async function latest() {
-  const listed = may("read") ? (await get(path(["predictions"], { limit: MOST }))).items : [];
-  const ids = may("read") || may("predict") ? own.get() : [];
-  const others = ids.filter((id) => !listed.some((each) => each.id === id));
-  // One that another key made is refused, and left out.
-  const found = await Promise.allSettled(others.map((id) => find(path(["predictions", id]))));
-  return [...listed, ...found.map((each) => each.value).filter(Boolean)];
+/**
+ * @param {import("../shared/lists.js").PageQuery} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<Page<Prediction>>}
+ */
+async function load(query, signal) {
+  if (may("read")) return get(path(["predictions"], query), signal);
+  const end = Number(query.cursor) + query.limit;
+  const ids = store.ownResults.slice(Number(query.cursor), end);
+  // A result that was deleted, or that another key made, is refused and left out.
+  const found = await Promise.allSettled(ids.map((id) => get(path(["predictions", id]), signal)));
+  const items = found.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
+  return { items, next_cursor: end < store.ownResults.length ? String(end) : null };
 }
 
+/** @param {Prediction} prediction */
 const describe = ({ subject, model }) =>
-  [subject, model.domain].filter(Boolean).map((each) => [", ", h("bdi", each)]);
+  [subject, model.domain].map((each) => each && [", ", h("bdi", each)]);
 
-export function recentResults() {
-  const element = h("section.margined.recent", { hidden: true });
-  let asked = 0;
-  let drawn;
-
-  async function refresh() {
-    const turn = ++asked;
-    const results = await latest().catch(() => null); // the masthead says that the service is away
-    if (turn !== asked || !results) return;
-    const state = JSON.stringify(results.map(({ id, status }) => [id, status]));
-    if (state !== drawn) fill(element, h("h2", "Recent results"), resultList(results, describe));
-    drawn = state;
-    element.hidden = !results.length;
-    const again = () => turn === asked && element.checkVisibility() && refresh();
-    if (results.some(isActive)) setTimeout(again, 2000);
-  }
-
-  function add(id) {
-    own.set([...new Set([id, ...own.get()])].slice(0, MOST));
-    refresh();
-  }
-
-  return { element, refresh, add };
-}
+export const recentResults = component([], () => {
+  const { reply, searchBox, pager } = usePages(load, isActive);
+  return () => {
+    const { items = [], search, cursor } = reply.data ?? {};
+    // The masthead says when the service is away.
+    const problem = !reply.problem?.passing && replyProblem(reply);
+    if (!items.length && !search && !cursor && !problem) return null;
+    return h(
+      "section.margined.recent",
+      h("div", h("h2", "Results"), may("read") && searchBox("Search by file or subject")),
+      h(
+        "div",
+        problem ||
+          (items.length ? resultList(items, describe) : h("p.aside", "No result matches.")),
+        pager(),
+      ),
+    );
+  };
+});

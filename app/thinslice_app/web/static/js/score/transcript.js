@@ -1,70 +1,70 @@
 // The words that were heard, lit as they are spoken. It is one tab stop, and arrows move within it.
 
-import { h } from "../shared/dom.js";
+import { computed, ref, watch } from "../../vendor/vue.js";
+import { button, component, h } from "../shared/dom.js";
 
-const LINGER_SECONDS = 0.4; // a word stays lit through a short pause
+const LINGER_SECONDS = 0.4; // A word stays lit through a short pause.
 const UNSPACED = ["zh", "yue", "ja", "th", "lo", "my", "km", "bo"];
+const BY_MACHINE = "A machine wrote this, and it mishears. These may not be the person’s words.";
+const EXPIRED =
+  "The service no longer holds this clip’s words and face boxes, or keeps none at all.";
 
-function absence({ alignment }) {
-  return alignment
-    ? "No words were recognised."
-    : "The service no longer holds this clip’s words and face boxes, or keeps none at all.";
-}
-
-export function transcript(prediction, player) {
-  const words = prediction.alignment?.words ?? [];
-  if (!words.length) return [h("h2", "What it heard"), h("p.aside", absence(prediction))];
-
-  const script = { dir: "auto", lang: prediction.language ?? "" };
-  const space = UNSPACED.includes(prediction.language) ? "" : " ";
-  if (!player) {
-    const text = words.map((word) => word.text).join(space);
-    return [h("h2", "What it heard"), h("p.transcript", { ...script, tabIndex: 0 }, text)];
-  }
-
-  // Browsers round a seek down, which would light the word before.
-  const seekTo = (word) => player.seek(word.start + 0.005);
-  const buttons = words.map((word, index) =>
-    h(
-      "button.repeats",
-      { type: "button", tabIndex: index ? -1 : 0, onclick: () => seekTo(word) },
-      word.text,
-    ),
-  );
-  const text = h(
-    "div.transcript",
-    { role: "toolbar", ariaLabel: "Transcript", ...script },
-    buttons.map((each) => [each, space]),
-  );
-
-  text.addEventListener("focusin", ({ target }) => {
-    for (const each of buttons) each.tabIndex = each === target ? 0 : -1;
+/** @type {(props: {key: string, prediction: Prediction, playback: Playback}) => Child} */
+export const transcript = component(["prediction", "playback"], (props) => {
+  const words = computed(() => props.prediction.alignment?.words ?? []);
+  const element = ref(/** @type {HTMLElement | null} */ (null));
+  const tabStop = ref(0);
+  const lit = computed(() => {
+    const { time } = props.playback;
+    const index = words.value.findLastIndex((word) => word.start <= time);
+    return time <= words.value[index]?.end + LINGER_SECONDS ? index : -1;
   });
-  text.onkeydown = (event) => {
-    const at = buttons.indexOf(event.target);
-    const right = text.matches(":dir(rtl)") ? -1 : 1;
-    const moves = { ArrowLeft: at - right, ArrowRight: at + right, Home: 0, End: words.length - 1 };
-    const to = moves[event.key];
+  const wordAt = (/** @type {number} */ index) => element.value?.querySelectorAll("button")[index];
+
+  watch(lit, (index) => {
+    const [text, word] = [element.value, wordAt(index)];
+    if (!text || !word) return;
+    const below = word.offsetTop - text.scrollTop;
+    if (below < 0 || below + word.offsetHeight > text.clientHeight) text.scrollTop = word.offsetTop;
+  });
+
+  /** @param {KeyboardEvent} event */
+  function onKeydown(event) {
+    const [at, last] = [tabStop.value, words.value.length - 1];
+    const right = element.value?.matches(":dir(rtl)") ? -1 : 1;
+    const to = { ArrowLeft: at - right, ArrowRight: at + right, Home: 0, End: last }[event.key];
     if (to === undefined || event.altKey) return;
     event.preventDefault();
-    buttons[to]?.focus();
+    wordAt(to)?.focus();
+  }
+
+  function text() {
+    const { seek } = props.playback;
+    const script = { dir: "auto", lang: props.prediction.language ?? "" };
+    const space = UNSPACED.includes(script.lang) ? "" : " ";
+    if (!seek) {
+      const plain = words.value.map((word) => word.text).join(space);
+      return h("p.transcript", { ...script, tabindex: 0 }, plain);
+    }
+    const buttons = words.value.flatMap((word, index) => [
+      button(word.text, () => seek(word.start), "repeats", {
+        tabindex: index === tabStop.value ? 0 : -1,
+        "aria-current": index === lit.value || null,
+        onFocus: () => (tabStop.value = index),
+      }),
+      space,
+    ]);
+    const toolbar = { ref: element, role: "toolbar", "aria-label": "Transcript", onKeydown };
+    return h("div.transcript", { ...script, ...toolbar }, buttons);
+  }
+
+  return () => {
+    const absence = props.prediction.alignment ? "No words were recognised." : EXPIRED;
+    const hasWords = words.value.length > 0;
+    return [
+      h("h2", "What it heard"),
+      h("p.aside", hasWords ? BY_MACHINE : absence),
+      hasWords && text(),
+    ];
   };
-
-  let lit = null;
-  player.onTime((now) => {
-    const index = words.findLastIndex((word) => word.start <= now);
-    const current = now <= words[index]?.end + LINGER_SECONDS ? buttons[index] : null;
-    if (current === lit) return;
-    if (lit) lit.ariaCurrent = null;
-    lit = current;
-    if (!lit) return;
-    lit.ariaCurrent = "true";
-    const below = lit.offsetTop - text.scrollTop;
-    if (below < 0 || below + lit.offsetHeight > text.clientHeight) text.scrollTop = lit.offsetTop;
-  });
-
-  return [
-    h("div.titled", h("h2", "What it heard"), h("p.aside", "Choose a word to go to it.")),
-    text,
-  ];
-}
+});

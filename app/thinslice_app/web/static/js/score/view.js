@@ -1,217 +1,183 @@
 // Score: take a clip from a file, the sample or the camera, and show what the model made of it.
 
-import { activity, FREELY } from "../shared/activity.js";
-import { address, go } from "../shared/address.js";
-import { get, path, Problem } from "../shared/api.js";
-import { deleting } from "../shared/deletions.js";
+import { computed, reactive, ref, watch } from "../../vendor/vue.js";
+import { get, isActive, path } from "../shared/api.js";
 import { confirmLoss } from "../shared/dialog.js";
-import { button, fill, guardWork, h, oneAtATime } from "../shared/dom.js";
-import { chooser, sampleClip, save, takeDrops, VIDEOS } from "../shared/files.js";
-import { failure, follow, isActive, succeeded, uploader } from "../shared/jobs.js";
-import { lacks, may } from "../shared/scopes.js";
-import { checkUpload } from "../shared/service.js";
-import { openCamera, recorder, RECORDING_SECONDS } from "./camera.js";
-import { filing } from "./filing.js";
+import { button, component, h, notices, REVEALED } from "../shared/dom.js";
+import { takesDrops } from "../shared/files.js";
+import { AWAY, cancelJob, TOO_LATE } from "../shared/jobs.js";
+import { failure, problemNotice, replyProblem } from "../shared/problems.js";
+import { scores } from "../shared/scores.js";
+import { newTask, progressBar, taskStatus } from "../shared/tasks.js";
+import { isAt, redirect, say } from "../store/address.js";
+import { sendDeletion } from "../store/deletions.js";
+import { forgetResult } from "../store/forget.js";
+import { useReply } from "../store/replies.js";
+import { changed, may, store } from "../store/state.js";
+import { isUnsaved, score } from "./clips.js";
+import { contributions } from "./contributions.js";
+import { facts } from "./facts.js";
+import { filingForm } from "./filing.js";
+import { player } from "./player.js";
 import { recentResults } from "./recent.js";
-import { resultPanels } from "./result.js";
+import { recordings } from "./recordings.js";
+import { absentVideo, invitation, useSources } from "./stage.js";
+import { timeline } from "./timeline.js";
+import { transcript } from "./transcript.js";
+import { windows } from "./windows.js";
 
 const include = "alignment,contributions,segments";
-const read = (id, { signal }) => get(path(["predictions", id], { include }), signal);
-const newClip = (file, recorded = false) => ({ file, recorded, upload: uploader() });
+const SAMPLE =
+  "The sample is a photo with a voice, so it gets a warning and stays out of profiles.";
 
-export function scoreView() {
-  const [sending, loading, errand] = [activity(), activity(), activity()];
-  const panels = resultPanels({ onFile: attach, onDelete: oneAtATime(erase) });
-  const person = filing();
-  const recent = recentResults();
-  const unscored = h("div");
-  const useSample = oneAtATime(() => sampleClip().then(take, errand.fail));
-  const sources = h(
-    "div.actions.needs-predict",
-    chooser("Choose a video", { accept: VIDEOS, kind: "primary" }, ([file]) => take(file)),
-    button("Use the sample", useSample),
-    button(`Record ${RECORDING_SECONDS} seconds`, oneAtATime(record)),
+export const scoreView = component([], () => {
+  const task = newTask();
+  const sources = useSources(task);
+  const heading = ref(/** @type {HTMLElement | null} */ (null));
+  /** @type {Playback} */
+  const playback = reactive({ time: 0, length: 0, seek: null });
+  const id = computed(() => store.route[1]);
+  /** @type {Reply<Prediction | null>} */
+  const reply = useReply(
+    (signal) => (id.value ? get(path(["predictions", id.value], { include }), signal) : null),
+    (found) => found && isActive(found),
   );
-  const sampleNote = h(
-    "p.aside.sample-note.needs-predict",
-    "The sample is a photo with a voice, so it gets a warning and stays out of profiles.",
+  const result = computed(() => (id.value && reply.data?.id === id.value ? reply.data : undefined));
+  const scored = computed(() => (result.value?.traits ? result.value : undefined));
+  const clip = computed(() =>
+    id.value ? store.clips.findLast((each) => each.id === id.value) : store.staged,
   );
-  const progress = [sending.element, loading.element, errand.element, unscored];
-  const element = h(
-    "div",
-    h(
-      "div.columns",
-      h("div.clip", panels.stage, sources, sampleNote, progress, person.element, panels.heard),
-      panels.scored,
-    ),
-    panels.why,
-    recent.element,
+
+  watch(id, task.clear);
+  watch(
+    () => reply.problem?.code,
+    (code) => code === "unknown_prediction" && forgetResult(id.value),
   );
-  const clips = new Map(); // by prediction, since the service keeps no video to play
-  let held = null; // the latest clip, until it has been scored
-  let camera = null;
-  let shown = ""; // the prediction's id
+  watch(() => scored.value?.id, revealScores, { flush: "post" });
 
-  /** Clears the stage for a clip or the camera, at the address of no result. */
-  function begin(clip, other) {
-    if (shown && element.checkVisibility()) history.pushState(null, "", address("score"));
-    shown = "";
-    [loading, errand].forEach((each) => each.clear());
-    panels.present(clip, other);
+  /** On a narrow screen the scores lie below the video. @param {string} [shown] */
+  function revealScores(shown) {
+    if (!shown || !heading.value) return;
+    heading.value.focus({ preventScroll: true });
+    const { top } = heading.value.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) heading.value.scrollIntoView();
   }
 
-  /** Keeps a clip that has no result, with the means to send it again. */
-  function hold(clip) {
-    held = clip;
-    if (!clip) return fill(unscored);
-    const actions = h(
-      "span.actions",
-      button("Score it", () => score(clip)),
-      clip.recorded && button("Save it", () => save(clip.file)),
-      button("Discard", discard),
-    );
-    fill(
-      unscored,
-      h("p.unscored", h("span", h("bdi", clip.file.name), " has no scores yet."), actions),
-    );
+  /** @param {Prediction} prediction */
+  async function cancel(prediction) {
+    const inTime = await task.run(({ report }) => {
+      report("Cancelling");
+      return cancelJob(prediction.id);
+    });
+    if (inTime === false) say(TOO_LATE);
+    changed();
   }
 
-  function letGo() {
-    sending.clear();
-    hold(null);
-  }
-
-  /** Stops the camera, if it is on, and keeps what it caught. */
-  async function stopCamera() {
-    if (!camera) return;
-    const recording = camera.finish();
-    camera = null;
-    const file = await recording;
-    hold(file && newClip(file, true));
-    if (!shown) panels.present(held);
-  }
-
-  /** Whether the held clip may go. A file is still on the user's device, but a recording isn't. */
-  async function mayLetGo() {
-    await stopCamera();
-    const text = "It has no scores yet, and is kept only in this tab.";
-    return !held?.recorded || confirmLoss("Discard the recording?", text, "Discard it");
-  }
-
-  async function discard() {
-    if (!(await mayLetGo())) return;
-    letGo();
-    if (!shown) panels.present();
-  }
-
-  async function take(file) {
-    if (!lacks("predict") && (await mayLetGo())) score(newClip(file));
-  }
-
-  async function record() {
-    if (camera || !(await mayLetGo())) return;
-    const stream = await errand.run(
-      ({ report }) => (report("Waiting for the camera"), cameraIfWanted()),
-    );
-    if (!stream) return;
-    letGo();
-    const onStop = () => stopCamera().then(() => held && score(held));
-    camera = recorder(stream, { onStop, onDiscard: discard });
-    begin(null, camera.element);
-    camera.focus();
-  }
-
-  /** The browser may ask first, and meanwhile the user may have turned to something else. */
-  async function cameraIfWanted() {
-    const before = [held, shown];
-    const stream = await openCamera();
-    if (element.checkVisibility() && held === before[0] && shown === before[1]) return stream;
-    stream.getTracks().forEach((track) => track.stop());
-  }
-
-  /** Gives the clip on the stage its result's address, unless another result has been opened. */
-  function adopt(id) {
-    if (!shown && element.checkVisibility()) history.replaceState(null, "", address("score", id));
-    return (shown ||= id);
-  }
-
-  async function score(clip) {
-    if (clip.busy) return;
-    clip.busy = true;
-    hold(null);
-    held = clip;
-    begin(clip);
-    const prediction = await sending.run(async (control) => {
-      control.report("Uploading", 0);
-      await checkUpload([clip.file]);
-      const fields = { video: clip.file, ...person.fields() };
-      const { id } = await clip.upload(path(["predictions"]), fields, control);
-      clips.set(id, clip);
-      recent.add(id);
-      if (held === clip) adopt(id);
-      const job = await follow(id, control);
-      clip.refused = !clip.recorded && [413, 422].includes(job.error?.status);
-      return { tooLate: succeeded(job).tooLate, ...(await read(id, control)) };
-    }, FREELY);
-    clip.busy = false;
-    recent.refresh();
-    if (held !== clip) return;
-    hold(prediction || clip.refused ? null : clip);
-    if (!prediction || adopt(prediction.id) !== prediction.id) return;
-    panels.show(prediction);
-    panels.reveal();
-  }
-
-  async function load(id) {
-    const prediction = await loading.run(
-      async (control) => {
-        const first = await read(id, control);
-        if (!isActive(first)) return first;
-        const { tooLate } = await follow(id, control);
-        return { ...(await read(id, control)), tooLate };
-      },
-      may("predict") && FREELY,
-    );
-    if (!prediction) return;
-    panels.show(prediction);
-    if (!prediction.traits) loading.fail(failure(prediction));
-  }
-
-  function attach(file, prediction) {
-    if (file.name.normalize("NFC") !== prediction.filename) {
-      return errand.fail(
-        new Problem({ detail: `This result is of ${prediction.filename}. Choose that file.` }),
-      );
-    }
-    errand.clear();
-    clips.set(prediction.id, newClip(file));
-    panels.present(clips.get(prediction.id));
-    panels.show(prediction);
-  }
-
-  async function erase({ id, in_profile: counted }) {
-    const text = `Its scores and words are deleted for good${counted ? ", and leave the profile" : ""}.`;
+  /** @param {Prediction} prediction */
+  async function remove({ id, in_profile: counted }) {
+    const text = [
+      `Its scores and words are deleted for good${counted ? ", and leave the profile" : ""}.`,
+      clip.value && isUnsaved(clip.value) && " The recording has not been saved, and goes too.",
+    ];
     if (!(await confirmLoss("Delete the result?", text, "Delete for good"))) return;
-    if (!(await errand.run(deleting(path(["predictions", id]), "The result")))) return;
-    clips.delete(id);
-    if (shown === id && element.checkVisibility()) go("score");
+    await task.run(async ({ report }) => {
+      report("Deleting");
+      await sendDeletion(path(["predictions", id]), { section: "score", what: "The result" });
+      forgetResult(id);
+      if (isAt("score", id)) redirect("score");
+      changed();
+    });
   }
 
-  function open(id = "") {
-    recent.refresh();
-    // Any other result is read again, since it may have been erased meanwhile.
-    const stored = id && clips.get(id) !== held;
-    if (id === shown && !stored) return;
-    shown = id;
-    stopCamera();
-    [loading, errand].forEach((each) => each.clear());
-    if (!held) sending.clear();
-    panels.present(id ? clips.get(id) : held);
-    if (stored) load(id);
+  function stage() {
+    const camera = sources.camera();
+    if (camera) return camera;
+    if (!clip.value)
+      return result.value ? absentVideo(result.value, task) : !id.value && invitation();
+    const { key, file } = clip.value;
+    return player({ key, file, prediction: scored.value, playback });
   }
 
-  takeDrops(element, ([file]) => take(file));
-  guardWork(() => camera || held?.recorded);
-  panels.present();
-  return { element, open, leave: stopCamera };
-}
+  /** How the clip on the stage is getting on, until it has scores. */
+  function status() {
+    const [prediction, local] = [result.value, clip.value];
+    const again =
+      local &&
+      h(
+        "p.again",
+        button("Score it", () => score(local)),
+      );
+    if (!id.value) {
+      return local && [taskStatus(local.task, { cancellable: true }), !local.task.running && again];
+    }
+    if (reply.problem)
+      return reply.problem.passing ? progressBar({ text: AWAY }) : replyProblem(reply);
+    if (!prediction) return progressBar({ text: "Loading" });
+    if (isActive(prediction)) {
+      const waiting = prediction.waiting_reason ?? "Waiting for a worker";
+      const text = prediction.status === "running" ? "Watching and listening" : waiting;
+      return !task.running && progressBar({ text }, may("predict") && (() => cancel(prediction)));
+    }
+    if (prediction.traits) return null;
+    const wasRefused = [413, 422].includes(prediction.error?.status ?? 0);
+    return h(
+      "div",
+      { key: id.value, ...REVEALED },
+      problemNotice(failure(prediction)),
+      !wasRefused && again,
+    );
+  }
+
+  /** @param {Prediction} prediction */
+  function receipt(prediction) {
+    const { id, domain, version, runtime } = prediction.model;
+    const adapted = domain ? `, with version ${version} of ${domain}` : "";
+    return h(
+      "p.receipt",
+      id && prediction.traits && h("span", `Scored by ${id} on ${runtime}${adapted}.`),
+      may("erase") && button("Delete the result", () => remove(prediction), "link"),
+    );
+  }
+
+  return () => {
+    const prediction = scored.value;
+    const segments = prediction?.segments ?? [];
+    const length = prediction?.duration ?? 0;
+    const warnings = prediction?.warnings.map(({ message }) => message) ?? [];
+    return h(
+      "div",
+      takesDrops(sources.take),
+      h(
+        "div.columns.scoring",
+        h(
+          "div.clip",
+          h("div.stage", stage(), prediction && timeline(prediction, playback)),
+          h("div", status(), taskStatus(task), recordings(clip.value)),
+          may("predict") && [
+            sources.buttons(),
+            !clip.value && !id.value && h("p.aside.sample-note", SAMPLE),
+            filingForm({}),
+          ],
+        ),
+        h(
+          "div.impression",
+          h("h2", { ref: heading, tabindex: -1 }, "First impression"),
+          h("div.warnings", { role: "status" }, notices(warnings)),
+          scores(prediction),
+        ),
+        prediction &&
+          h(
+            "div.heard",
+            facts(prediction, playback),
+            transcript({ key: prediction.id, prediction, playback }),
+          ),
+      ),
+      prediction && [
+        segments.length > 1 && windows({ key: prediction.id, segments, length, playback }),
+        contributions(prediction),
+      ],
+      result.value && receipt(result.value),
+      recentResults({}),
+    );
+  };
+});

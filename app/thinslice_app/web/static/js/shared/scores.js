@@ -1,14 +1,16 @@
-// The five traits with their intervals and percentiles.
+// Each trait's score, with its interval and percentile.
 
 import { h } from "./dom.js";
 import { ordinal } from "./format.js";
-import { interval, inWords, ruler, TRAITS } from "./traits.js";
+import { interval, inWords, ofTrait, ruler, traitsWith } from "./traits.js";
 
+/** @param {Api["Trait"]} value */
 function rank({ percentile, percentile_low: low, percentile_high: high }) {
   const ends = typeof low === "number" ? ` (${low}–${high})` : "";
   return `${ordinal(percentile)} percentile${ends}`;
 }
 
+/** @param {Trait} trait @param {Api["Trait"] | null} value */
 function row(trait, value) {
   const figures = value && [
     h("span.range", h("span.unseen", "90% interval "), interval(value)),
@@ -17,25 +19,24 @@ function row(trait, value) {
   const words = value ? [inWords(trait, value), rank(value)] : [trait.low, trait.high];
   return h(
     "li",
-    h("div.figures", h("h3", trait.name), figures),
+    h("div.figures", h("h3", h("bdi", trait.name)), figures),
     ruler(value),
-    h(
-      "p.words",
-      words.map((each) => h("span", each)),
-    ),
+    h("p.words", h("span", words[0]), h("span", words[1])),
   );
 }
 
-/** Of a prediction or a profile. With neither, the empty rulers and what their ends mean. */
+/**
+ * With nothing scored, it draws the empty rulers and what their ends mean.
+ * @param {Prediction | Api["Subject"] | null | undefined} scored
+ */
 export function scores(scored) {
-  const others = scored?.model.domain
-    ? "the domain’s clips"
-    : "the people the model was trained on";
+  const values = scored?.traits;
+  const others = scored?.model.domain ? "the domain’s clips" : "the model’s training clips";
+  const rows = traitsWith(Object.keys(values ?? {})).map((trait) =>
+    row(trait, ofTrait(values, trait.id)),
+  );
   return [
-    h(
-      "ul.traits",
-      TRAITS.map((trait) => row(trait, scored?.traits[trait.id])),
-    ),
+    h("ul.traits", rows),
     h(
       "p.aside",
       "Scores run from 0 to 1. The raised slices are a 90% interval for what raters would say. " +

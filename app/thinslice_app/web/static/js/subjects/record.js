@@ -1,88 +1,95 @@
 // What the service holds on one person: the profile, their results, and their clips in domains.
 
-import { activity } from "../shared/activity.js";
-import { address, go } from "../shared/address.js";
-import { allDomains, find, get, path } from "../shared/api.js";
-import { button, field, h, oneAtATime } from "../shared/dom.js";
+import { find, get, isActive, path } from "../shared/api.js";
+import { button, CATCHES_FOCUS, component, h } from "../shared/dom.js";
+import { useDomainChoice } from "../shared/domain-choice.js";
 import { count } from "../shared/format.js";
-import { resultList } from "../shared/results.js";
+import { resultList, usePages } from "../shared/lists.js";
+import { replyProblem } from "../shared/problems.js";
 import { scores } from "../shared/scores.js";
+import { newTask, taskStatus } from "../shared/tasks.js";
+import { address, redirect } from "../store/address.js";
+import { useReply } from "../store/replies.js";
+import { may, store } from "../store/state.js";
+import { erase } from "./erasure.js";
 
+/** @param {Prediction} prediction */
 function standing({ in_profile: counts, profile_reason: reason }) {
-  if (counts === null) return null;
+  if (typeof counts !== "boolean") return null;
   return counts ? ". Counts toward the profile." : `. Stays out. ${reason?.message ?? ""}`;
 }
 
-/** The first page of results, and a button for each further one. */
-function results(first, pageAt) {
-  const task = activity();
-  let cursor = first.next_cursor;
-  const more = button(
-    "Show more",
-    oneAtATime(async () => {
-      const page = await task.run(() => pageAt(cursor));
-      if (!page) return;
-      more.before(resultList(page.items, standing));
-      cursor = page.next_cursor;
-      more.hidden = !cursor;
-    }),
-  );
-  more.hidden = !cursor;
-  if (!first.items.length) return h("p.aside", "No results are stored under this subject.");
-  return [resultList(first.items, standing), more, task.element];
-}
-
+/** @param {Api["AffectedDomain"][]} domains */
 function domainClips(domains) {
   const items = domains.flatMap(({ name, clips }) => {
-    const held = clips.length;
     const link = h("a", { href: address("domains", name) }, name);
-    return held ? h("li", link, h("small", count(held, "clip"))) : [];
+    return clips.length ? h("li", link, h("small", h("bdi", clips.join(", ")))) : [];
   });
   return items.length > 0 && [h("h3", "In domains"), h("ul.results", items)];
 }
 
-function modelChoice(subject, domain, domains) {
-  const names = domains.filter((each) => each.state === "ready").map((each) => each.name);
-  const options = ["", ...names].map((value) =>
-    h("option", { value, selected: value === domain }, value || "The base model"),
+/** @type {(props: {subject: string, domains: Api["AffectedDomain"][]}) => Child} */
+const holdings = component(["subject", "domains"], (props) => {
+  const { subject } = props;
+  const domain = () => store.route[2] ?? "";
+  const domainChoice = useDomainChoice("As scored by", domain, (name) =>
+    redirect("subjects", subject, name),
   );
-  const select = h("select", { onchange: () => go("subjects", subject, select.value) }, options);
-  return names.length > 0 && field("As scored by", select);
-}
+  const results = usePages(
+    /** @returns {Promise<Page<Prediction>>} */
+    (query, signal) => get(path(["predictions"], { ...query, subject }), signal),
+    isActive,
+  );
+  /** @type {Reply<Api["Subject"] | null>} */
+  const profile = useReply((signal) =>
+    find(path(["subjects", subject], { domain: domain() }), signal),
+  );
 
-function summary({ clips, other_model_clips: older, estimated_clips: estimated, others }) {
-  const sentences = [
-    `It pools ${count(clips, "different clip")}.`,
-    older && `Another base model scored ${older} of them.`,
-    estimated && `For ${estimated} of them, this domain’s scores are estimates.`,
-    others.length && "Clips scored by a model with other labels are left out.",
+  function pooled() {
+    const { data } = profile;
+    if (data === null) return h("p.aside", "There is no profile, since no clip counts toward one.");
+    return data && [h("p.aside", `It pools ${count(data.clips, "different clip")}.`), scores(data)];
+  }
+
+  return () => {
+    const items = results.reply.data?.items;
+    return h(
+      "div.columns.record",
+      h("div.profile", h("h3", "Profile"), domainChoice(), replyProblem(profile) ?? pooled()),
+      h(
+        "div.behind",
+        h("h3", "Clips sent under this subject"),
+        replyProblem(results.reply),
+        items &&
+          (items.length ? resultList(items, standing) : h("p.aside", "No results are stored.")),
+        results.pager(),
+        domainClips(props.domains),
+      ),
+    );
+  };
+});
+
+/** @type {(props: {key: string, subject: string}) => Child} */
+export const record = component(["subject"], ({ subject }) => {
+  const task = newTask();
+  /** @type {Reply<Api["ErasurePreview"]>} */
+  const stored = useReply((signal) => get(path(["erasures:preview"], { subject }), signal));
+  const onErase = () => task.run((control) => erase(subject, control));
+
+  // The id is shown only while something is stored under it, since the history may lead back here.
+  return () => [
+    h("p.back", h("a", { href: address("subjects") }, "All subjects")),
+    replyProblem(stored),
+    stored.data && [
+      h(
+        "div.titled",
+        h("h2.name", CATCHES_FOCUS, h("bdi", subject)),
+        may("erase") && button("Erase this person", onErase, "danger"),
+      ),
+      taskStatus(task),
+      may("read")
+        ? holdings({ subject, domains: stored.data.domains })
+        : h("p.aside", "Your key can erase a person, but not see their data."),
+    ],
   ];
-  return h("p.aside", sentences.filter(Boolean).join(" "));
-}
-
-export async function record(subject, domain, signal) {
-  const pageAt = (cursor) => get(path(["predictions"], { subject, cursor, limit: 20 }), signal);
-  const [profile, first, domains, stored] = await Promise.all([
-    find(path(["subjects", subject], { domain }), signal),
-    pageAt(),
-    allDomains(signal),
-    find(path(["erasures:preview"], { subject }), signal),
-  ]);
-  return h(
-    "div.columns",
-    h(
-      "div.behind",
-      h("h3", "Clips sent under this subject"),
-      results(first, pageAt),
-      domainClips(stored?.domains ?? []),
-    ),
-    h(
-      "div.profile",
-      h("h3", "Profile"),
-      modelChoice(subject, domain, domains),
-      profile
-        ? [summary(profile), scores(profile)]
-        : h("p.aside", "There is no profile here, since no clip counts toward one."),
-    ),
-  );
-}
+});

@@ -1,78 +1,58 @@
-// Subjects: look a person up, see their profile and the clips behind it, and erase them.
+// Subjects: find a person, see their profile and the clips behind it, and erase them.
 
-import { activity } from "../shared/activity.js";
-import { address, go } from "../shared/address.js";
 import { get, path } from "../shared/api.js";
-import { deleting } from "../shared/deletions.js";
-import { confirmLoss } from "../shared/dialog.js";
-import { button, field, fill, h, oneAtATime } from "../shared/dom.js";
+import { component, h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
-import { lacks, may } from "../shared/scopes.js";
+import { usePages } from "../shared/lists.js";
+import { replyProblem } from "../shared/problems.js";
+import { address, go } from "../store/address.js";
+import { may, store } from "../store/state.js";
 import { record } from "./record.js";
 
-const LISTED = 12;
-const LOSS =
-  "Their profile, their results and their clips in domains are deleted for good. Each version " +
-  "of a domain that learnt from them is withdrawn, and the domain is fitted again without them.";
+/** @param {Api["FoundSubject"]} subject */
+function item({ id, predictions, domain_clips: clips, has_profile: hasProfile }) {
+  const facts = [
+    predictions && count(predictions, "result"),
+    clips && `${count(clips, "clip")} in domains`,
+    hasProfile ? "a profile" : "no profile",
+  ];
+  const link = h("a", { href: address("subjects", id) }, h("bdi", id));
+  return h("li", { key: id }, link, h("small", facts.filter(Boolean).join(", ")));
+}
 
-async function someSubjects(signal) {
-  const page = await get(path(["subjects"], { limit: LISTED }), signal);
-  if (!page.items.length) return h("p.aside", "Nobody has a profile yet.");
-  const item = ({ id, clips }) =>
-    h(
-      "li",
-      h("a", { href: address("subjects", id) }, h("bdi", id)),
-      h("small", count(clips, "clip")),
-    );
-  return h(
-    "section.margined",
-    h("h2", page.next_cursor ? `The first ${LISTED} subjects` : "All subjects"),
-    h("ul.results", page.items.map(item)),
+const directory = component([], () => {
+  const { reply, typed, searchBox, pager } = usePages(
+    /** @returns {Promise<Page<Api["FoundSubject"]>>} */
+    async (query, signal) =>
+      may("read")
+        ? get(path(["subjects:search"], query), signal)
+        : { items: [], next_cursor: null },
   );
-}
 
-export function subjectsView() {
-  const input = h("input", {
-    type: "text",
-    required: true,
-    maxLength: 200,
-    autocapitalize: "none",
-    autocomplete: "off",
-    spellcheck: false,
-    pattern: "(?!\\s*\\.{0,2}\\s*$).*",
-    title: "The id that the person’s clips were sent with.",
-  });
-  const [loading, errand] = [activity(), activity()];
-  const body = h("div");
-  const search = h("form.lookup", field("Subject", input), h("button.primary", "Look up"));
-  const element = h("div.subjects", search, errand.element, loading.element, body);
-  let shown = "";
-
-  const erase = oneAtATime(async (subject) => {
-    if (!(await confirmLoss(`Erase ${subject}?`, LOSS, "Erase for good"))) return;
-    const task = deleting(path(["subjects", subject]), "The person’s data");
-    if ((await errand.run(task)) && shown === subject) go("subjects");
-  });
-
-  function content(subject, domain, signal) {
-    if (!subject) return may("read") && someSubjects(signal);
-    if (lacks("read")) return h("p.aside", "Your key can erase a person, but not see their data.");
-    return record(subject, domain, signal);
-  }
-
-  async function open(subject = "", domain = "") {
-    shown = input.value = subject;
-    const tools = button("Erase this person", () => erase(subject), "danger.needs-erase");
-    const title = subject && h("div.titled", h("h2.name", h("bdi", subject)), tools);
-    const found = h("div");
-    if (!errand.element.querySelector("progress")) errand.clear();
-    fill(body, title, found);
-    fill(found, await loading.run(({ signal }) => content(subject, domain, signal)));
-  }
-
-  search.onsubmit = (event) => {
+  /** @param {Event} event */
+  function onSubmit(event) {
     event.preventDefault();
-    go("subjects", input.value.trim());
-  };
-  return { element, open, leave: () => (shown = "") };
-}
+    go("subjects", typed.value.trim());
+  }
+
+  function found() {
+    if (!may("read")) return h("p.aside", "Your key can’t list people. Type a whole id.");
+    if (!reply.data) return null;
+    const { items, search } = reply.data;
+    const nobody = search ? "No id holds this text." : "No clip has been sent under a subject yet.";
+    return items.length ? h("ul.results", items.map(item)) : h("p.aside", nobody);
+  }
+
+  return () =>
+    h(
+      "div.directory",
+      h("form.lookup", { onSubmit }, searchBox("Search by id"), h("button.primary", "Look up")),
+      replyProblem(reply) ?? found(),
+      pager(),
+    );
+});
+
+export const subjectsView = component([], () => () => {
+  const subject = store.route[1]?.normalize("NFC").trim();
+  return h("div.view", subject ? record({ key: subject, subject }) : directory({}));
+});
