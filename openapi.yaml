@@ -337,6 +337,10 @@ paths:
               - source
               title: SourceRequest
               type: object
+            example:
+              source: s3://videos/4021.mp4
+              subject: user-17
+              reference: video-4021
       security:
       - key:
         - predict
@@ -567,6 +571,11 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/Batch'
+            example:
+              items:
+              - source: s3://videos/4021.mp4
+                subject: user-17
+                reference: video-4021
       responses:
         '202':
           description: Each item's outcome.
@@ -3355,6 +3364,8 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/ActiveVersion'
+            example:
+              version: 1
       responses:
         '200':
           description: Successful Response
@@ -4951,6 +4962,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/ErasuresLookup'
+            example:
+              subjects:
+              - user-17
         required: true
       responses:
         '200':
@@ -5059,6 +5073,10 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/Lookup'
+            example:
+              ids:
+              - user-17
+              - user-18
         required: true
       responses:
         '200':
@@ -5681,6 +5699,8 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/ActiveModel'
+            example:
+              id: default-3f9a1c07b2e4
         required: true
       responses:
         '200':

@@ -140,7 +140,7 @@ def test_words_are_no_surer_than_the_interval(page, cheap):
     words = page.evaluate(
         """async () => {
             const { inWords, BIG_FIVE } = await import("./static/js/shared/traits.js");
-            const ranks = [[90, 25, 100], [90, 55, 100], [5, 0, 40], [55, 10, 95], [5, null, null]];
+            const ranks = [[90, 25, 100], [90, 55, 100], [5, 0, 40], [55, 10, 95], [5, 0, 70]];
             return ranks.map(([percentile, percentile_low, percentile_high]) =>
                 inWords(BIG_FIVE[2], { percentile, percentile_low, percentile_high }));
         }"""

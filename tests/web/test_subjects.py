@@ -43,8 +43,8 @@ def test_a_profile_its_clips_and_its_erasure(page, cheap, visit):
     subject = f"a/b?c#{MARKUP} %41"
     path = f"/v1/subjects/{quote(subject, safe='')}"
     for name, video in {
-        "one.mp4": clip(1),
-        "two.mp4": clip(2),
+        "one.mp4": clip(1, says=subject),
+        "two.mp4": clip(2, says=subject),
         "duet.mp4": clip(3, faces=2),
     }.items():
         cheap.predict(video, filename=name, subject=subject)
@@ -94,7 +94,7 @@ def test_subjects_are_paged_and_searched_with_or_without_a_profile(page, cheap, 
     assert not misfits(page)
 
 
-def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, visit, video):
+def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, keys, visit, video):
     subject, theirs = unique("ann"), video(300, says="zebra")
     others = shots(range(301, 304))["videos"]
     # The domain holds their file with no subject, and has too few clips without it.
@@ -121,6 +121,12 @@ def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, visit,
     page.locator(".pick", has_text="hers.mp4").click()
     expect(page.locator("video")).to_have_js_property("videoWidth", 640)
 
+    second_tab = page.context.new_page()
+    second_tab.goto(result)
+    second_tab.get_by_label("API key").fill(keys["all"])
+    second_tab.keyboard.press("Enter")
+    expect(second_tab.get_by_text("zebra")).to_be_visible()
+
     open_section(page, "Subjects")
     look_up(page, subject)
     press(page, "Erase this person")
@@ -138,6 +144,7 @@ def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, visit,
         assert [each for each in traces if each in shown] == []
 
     assert_gone()
+    expect(second_tab.get_by_role("alert")).to_contain_text("There is no such result")
     open_section(page, "Domains")
     expect(page.locator(".pick bdi")).to_have_text(list(others))
     assert_gone()

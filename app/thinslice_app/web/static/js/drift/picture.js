@@ -10,7 +10,7 @@ const FULL_DISTANCE = 3; // The bar is full at this many standard deviations.
 /** @param {{drifted: boolean}} part */
 const flag = ({ drifted }) => drifted && tag("drifted", "bad");
 
-/** @param {Api["Comparison"]["scores"]} scores */
+/** @param {Api["DriftComparison"]["scores"]} scores */
 function scoreChart(scores) {
   const ends = Object.values(scores).flatMap((each) => [
     ...[-1, 1].map((side) => each.recent + side * each.recent_deviation),
@@ -92,7 +92,7 @@ function shareChart(title, shifts, nameOf) {
   return rows.length > 0 && h("div", h("h3", title), table("shares", ["", "Share of clips"], rows));
 }
 
-/** @param {Api["Comparison"]} comparison */
+/** @param {Api["DriftComparison"]} comparison */
 export function driftPicture({ scores, embedding, languages, warnings }) {
   return h(
     "div.charts",

@@ -15,6 +15,7 @@ const WORDING = new Map(
     domain_changed: "The domain had changed, so nothing was done. Check it, and try again.",
     domain_not_ready: "The domain has no active version to score with.",
     version_outdated: "This version was fitted on an earlier base model. Fit a new one from it.",
+    profile_unavailable: "None of this person’s clips counts on this model. Score them again.",
     too_few_clips: "Too few of the clips can be used. Add more, and fit again.",
     unknown_domain: "There is no such domain. It may have been deleted.",
     unknown_version: "There is no such version. An erasure may have withdrawn it.",

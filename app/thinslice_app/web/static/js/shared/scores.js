@@ -6,8 +6,7 @@ import { interval, inWords, ofTrait, ruler, traitsWith } from "./traits.js";
 
 /** @param {Api["Trait"]} value */
 function rank({ percentile, percentile_low: low, percentile_high: high }) {
-  const ends = typeof low === "number" ? ` (${low}–${high})` : "";
-  return `${ordinal(percentile)} percentile${ends}`;
+  return `${ordinal(percentile)} percentile (${low}–${high})`;
 }
 
 /** @param {Trait} trait @param {Api["Trait"] | null} value */

@@ -40,7 +40,7 @@ export const ofTrait = (values, id) => (values && Object.hasOwn(values, id) ? va
  */
 export function inWords(trait, { percentile, percentile_low: low, percentile_high: high }) {
   const pole = percentile < 50 ? trait.low : trait.high;
-  if ((low ?? 0) > 50 || (high ?? 100) < 50) {
+  if (low > 50 || high < 50) {
     return `Seems ${trait.own ? `${pole}er` : (COMPARATIVES[pole] ?? `more ${pole}`)} than most`;
   }
   return Math.abs(percentile - 50) <= 15 ? "No clear lean" : `Leans ${pole}, but may be average`;

@@ -19,6 +19,16 @@ function standing({ in_profile: counts, profile_reason: reason }) {
   return counts ? ". Counts toward the profile." : `. Stays out. ${reason?.message ?? ""}`;
 }
 
+/** @param {Api["Subject"]} profile */
+function summary({ clips, other_model_clips: older, estimated_clips: estimated }) {
+  return h(
+    "p.aside",
+    `It pools ${count(clips, "different clip")}.`,
+    older > 0 && ` Another base model scored ${older} of them.`,
+    estimated > 0 && ` For ${estimated} of them, this domain’s scores are estimates.`,
+  );
+}
+
 /** @param {Api["AffectedDomain"][]} domains */
 function domainClips(domains) {
   const items = domains.flatMap(({ name, clips }) => {
@@ -48,7 +58,7 @@ const holdings = component(["subject", "domains"], (props) => {
   function pooled() {
     const { data } = profile;
     if (data === null) return h("p.aside", "There is no profile, since no clip counts toward one.");
-    return data && [h("p.aside", `It pools ${count(data.clips, "different clip")}.`), scores(data)];
+    return data && [summary(data), scores(data)];
   }
 
   return () => {
