@@ -143,6 +143,14 @@ def test_columns_says_which_video_a_group_of_columns_is_about(header):
     assert (column(table), column(table, 2)) == ([0.75, 0.25], [0.75, 0.25])
 
 
+def test_numbered_columns_are_raters_unless_they_run_opposite_ways():
+    header = "video,openness_1,openness_2,extraversion_1,extraversion_2\n"
+    assert column(read(header + "a.mp4,1,0.5,0,0\nb.mp4,0,0.5,1,1\n")) == [0.75, 0.25]
+    rows = "".join(f"{i}.mp4,{i / 4},{1 - i / 4},0.5,0.5\n" for i in range(5))
+    with pytest.raises(LabelError, match="openness_2"):
+        read_labels((header + rows).encode(), "labels.csv", [f"{i}.mp4" for i in range(5)])
+
+
 def test_a_rating_may_be_of_the_video_that_another_column_names():
     text = "first,second,Q1,Q2\na.mp4,b.mp4,1,0\nb.mp4,a.mp4,0.5,0.5\n"
     table = read(text, columns={"Q1": "openness of first", "Q2": "openness of second"})

@@ -7,6 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
+from statistics import StatisticsError, correlation
 
 from thinslice.core.traits import TRAITS
 from thinslice.labels.grid import Column, Grid, check_size, name_columns
@@ -16,10 +18,12 @@ from thinslice.labels.mapping import EMPTY, ColumnMap
 from thinslice.labels.names import FILE_NAME, VideoNames
 from thinslice.labels.problems import listed, quote, unreadable
 from thinslice.labels.tools import apply_tools
-from thinslice.labels.values import is_rating
+from thinslice.labels.values import is_rating, number_in
 
 TEXTS = ("subject", "source", "split", "transcript")
 SAMPLE = 200  # different cells that are tried, to tell what a column holds
+LEAST_ROWS = 5  # fewer say nothing of whether two columns rise together
+OPPOSED = -0.3  # a correlation that two raters of one trait are unlikely to have
 LONGER_BFI = re.compile(r"\bbfi\b.* (1[1-9]|[2-9]\d)( r)?$")
 
 
@@ -71,6 +75,7 @@ class TableColumns:
             self._assign("trait", traits)
             self._unstack(traits[0])
         self._settle_mapped_repeats()
+        self._settle_numbered_raters()
         self._set_aside_spares()
 
     def _drop_marked_rows(self) -> None:
@@ -228,6 +233,19 @@ class TableColumns:
         for column in self.rated if repeated else ():
             column.rater = column.rater or "1"
 
+    def _settle_numbered_raters(self) -> None:
+        """`openness_1` and `openness_2` are two raters', if the other traits have those numbers."""
+        numbers = defaultdict(set)
+        for column in self.rated:
+            if column.rater or column.mapped or column.measure in ITEMS or not _number(column):
+                return
+            numbers[column.measure].add(_number(column))
+        if len(numbers) > 1 and len({frozenset(each) for each in numbers.values()}) == 1:
+            for group in self.repeats():
+                if not any(_run_opposite_ways(*pair) for pair in combinations(group[:20], 2)):
+                    for column in group:
+                        column.rater = _number(column)
+
     def _set_aside_spares(self) -> None:
         """Leave out the items, and the columns in doubt, of a trait that another column gives."""
         is_longer = any(LONGER_BFI.search(words(c.name)) for c in self.every)
@@ -256,6 +274,16 @@ def _named_rows(raters: Column) -> int:
 
 def _number(column: Column) -> str | None:
     return found[0] if (found := re.search(r"\d+$", words(column.name))) else None
+
+
+def _run_opposite_ways(one: Column, other: Column) -> bool:
+    """Whether one is high where the other is low, as a reverse-coded item would be."""
+    pairs = [(number_in(cell), number_in(other[index])) for index, cell in one.cells.items()]
+    both = [(a, b) for a, b in pairs if a is not None and b is not None]
+    try:
+        return len(both) >= LEAST_ROWS and correlation(*zip(*both, strict=True)) < OPPOSED
+    except StatisticsError:  # a column that never varies
+        return False
 
 
 def _gives_way(column: Column, meaning: Meaning, other: Column) -> bool:
