@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import compress
 
 from pydantic import BaseModel, Field
 
@@ -136,11 +137,12 @@ def _fitted_on(conn: Connection, head: HeadId) -> Sample | None:
     if head.domain_id is None or head.version is None:
         inputs = fleet.training_population(conn, head.model_id)
         count = models.get(conn, head.model_id).manifest.clips["train"]
-        return inputs and Sample.of_population(inputs, count)
+        return Sample.of_population(inputs, count) if inputs else None
     snapshot = snapshots.get(conn, stored_versions.snapshot_of(conn, head.domain_id, head.version))
     readings = clips.read_by(conn, snapshot.clip_ids, head.model_id).values()
     found = [Features.from_json(reading.features) for reading in readings if reading.features]
     seen = [Observation(features.scores, features.embedding) for features in found]
+    seen = list(compress(seen, ~repeats(seen)))
     return Sample.of(seen, described=False) if len(seen) > 2 else None
 
 
@@ -163,7 +165,8 @@ def _advice(
     if fitted and fitted.drifted:
         steady = "are like earlier ones, but " if earlier else ""
         return f"Recent clips {steady}differ from {origin} in {_differences(fitted)}, {remedy}"
-    alike = " and ".join(filter(None, [earlier and "earlier ones", fitted and origin]))
+    references = {"earlier ones": earlier, origin: fitted}
+    alike = " and ".join(name for name, compared in references.items() if compared)
     if not alike:
         return "There is nothing yet to compare recent clips with."
     return f"Recent clips are like {alike}, so there is no need to label more."
