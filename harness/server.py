@@ -125,7 +125,7 @@ class Server:
         def is_ready():
             return address() and self.http.get("/health/ready").status_code == 200
 
-        self.url = until(address)[1]
+        self.url = until(address, 300)[1]
         key = self.settings.get("api_keys", "").split(",")[0]
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         if self.http:
