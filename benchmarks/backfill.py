@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--baseline", type=int, default=40, help="clips for the bare pipeline")
-    parser.add_argument("--write", action="store_true", help="put the table in docs/backend.md")
+    parser.add_argument("--write", action="store_true", help="put the table in docs/results.md")
     options = parser.parse_args()
     some = sorted(options.folder.resolve().iterdir())[: options.baseline]
     videos = list(islice(cycle(some), options.count))
@@ -107,7 +107,7 @@ def main() -> None:
         ("Rows after two kills", f"{len(rows)}, {'each clip once' if once else 'NOT each once'}"),
     ]
     text = table([f"{options.count} clips on {cpu()}", ""], figures)
-    publish({"backfill": text}, DOCS / "backend.md" if options.write else None)
+    publish({"backfill": text}, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
     python -m benchmarks.decoding CORPUS/originals FOLDER
 
-Needs no model. The files that it makes are kept in FOLDER. Writes the table of docs/videos.md.
+Needs no model. The files that it makes are kept in FOLDER. Memory is that of the server and one
+decoder together, with shared pages counted once.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from statistics import median
 
 import psutil
 from benchmarks.duets import side_by_side
-from benchmarks.tables import DOCS, cpu, publish, table
+from benchmarks.tables import cpu, publish, table
 from harness.media.writing import Audio, Video, copy, filtered, frames_of, voice_of, write
 
 from thinslice.core.bundle import BUNDLED_LIPS
@@ -98,7 +99,7 @@ def main() -> None:
             )
             rows.append((name, f"{median(seconds):.2f}", f"{max(memory):.0f}"))
     text = table(("Video", "CPU seconds", "Peak memory, MB"), rows)
-    publish({"cost": f"{text}\n\n{cpu()}, {arguments.frames} frames a window."}, DOCS / "videos.md")
+    publish({"cost": f"{text}\n\n{cpu()}, {arguments.frames} frames a window."}, None)
 
 
 if __name__ == "__main__":

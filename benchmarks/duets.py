@@ -75,7 +75,7 @@ def main() -> None:
             rows.append(row(pipeline, alike[: options.people], options.folder))
     header = "Size", "Duets", "Plain, s", "Duet, s", "Median ratio", "Worst ratio"
     text = f"{table(header, rows)}\n\n{cpu()}."
-    publish({"duets": text}, DOCS / "performance.md" if options.write else None)
+    publish({"duets": text}, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def main() -> int:
             done = chaos.answers, chaos.fits, chaos.deleted, *wrong.values()
             rows.append([title, options.kills, *map(len, done)])
     header = "Database", "Kills", "Kept", "Fits", "Deleted", "Lost", "Doubled", "Brought back"
-    publish({"kills": table(header, rows)}, DOCS / "deployment.md" if options.write else None)
+    publish({"kills": table(header, rows)}, DOCS / "results.md" if options.write else None)
     return int(any(count for row in rows for count in row[-3:]))
 
 

@@ -3,7 +3,7 @@
     python -m benchmarks.liveness CORPUS/videos FOLDER [--photos 12] [--tune] [--write]
 
 Each video is decoded once, and how its faces change is kept in FOLDER. Half of the people are for
-tuning, and the other half for the table in docs/who-is-scored.md.
+tuning, and the other half for the table in docs/results.md.
 """
 
 import argparse
@@ -110,7 +110,7 @@ def main() -> None:
         for title, (living, clips) in found.items()
     )
     text = table(("Alive or not", "Right"), rows)
-    return publish({"liveness": text}, DOCS / "who-is-scored.md" if options.write else None)
+    return publish({"liveness": text}, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

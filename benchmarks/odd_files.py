@@ -65,7 +65,7 @@ def main() -> int:
     rows = [(title, *summary(group)) for title, group in groups.items() if group]
     text = table((f"Files, from {len(clips)} of the clips", "Right", "Worst distance"), rows)
     tables = {"some kinds": by_kind} if arguments.only else {"odd files": text}
-    publish(tables, DOCS / "videos.md" if arguments.write else None)
+    publish(tables, DOCS / "results.md" if arguments.write and not arguments.only else None)
     return int(any(map(faults, verdicts.values())))
 
 

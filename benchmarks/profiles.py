@@ -199,17 +199,17 @@ def main() -> None:
     tables = {
         **data.caption(),
         "gain": gain_table(data),
-        "unseen": unseen_table(data),
         "versions": version_table(data, simulated | real),
-        "vector": vector_table(data),
     }
+    publish(tables, DOCS / "results.md" if arguments.write else None)
+    tables = {"unseen": unseen_table(data), "vector": vector_table(data)}
     if arguments.earlier:
         people = [clips for clips in people_of(data, data.scored) if len(clips) > 1]
         some = sorted(clips[0].subject for clips in people)[:EARLIER_PEOPLE]
         earlier = load(arguments.corpus, arguments.earlier, arguments.split, some)
         base = {"None": [Version(Head.base(data.bundle), people)]}
         tables["models"] = model_table(data, earlier, base | simulated)
-    publish(tables, DOCS / "profiles.md" if arguments.write else None)
+    publish(tables, None)
 
 
 if __name__ == "__main__":

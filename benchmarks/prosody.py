@@ -1,9 +1,10 @@
 """The prosody measures: how they agree with `egemaps.csv`, how steady they are, what they add.
 
-    python -m benchmarks.prosody CORPUS [--refit] [--page docs/voice.md]
+    python -m benchmarks.prosody CORPUS [--refit]
 
 Agreement and steadiness use the videos that the table also has, and none of their labels.
-`--refit` stores the map to the table's scale, which changes what a trained model is fed.
+`--refit` stores the map to the table's scale, which changes what a trained model is fed: raise
+`PREPROCESSING` afterwards, and train the model again.
 """
 
 import argparse
@@ -107,7 +108,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--refit", action="store_true")
-    parser.add_argument("--page", type=Path)
     options = parser.parse_args()
     with (options.corpus / "egemaps.csv").open(encoding="utf-8-sig", newline="") as file:
         known = {line["clip"]: read_measures(line) for line in csv.DictReader(file)}
@@ -165,7 +165,7 @@ def main() -> None:
         "steadiness": table(("Change", *(f"`{name}`" for name in COLUMNS), "Score"), steadiness),
         "gain": table(("Values served", "Gain in accuracy"), added),
     }
-    publish(tables, options.page)
+    publish(tables, None)
 
 
 if __name__ == "__main__":

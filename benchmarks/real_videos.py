@@ -76,7 +76,7 @@ def main() -> None:
         ("Get the right result", f"{sum(verdicts)} of {len(verdicts)}"),
         ("Boxes that are on the face", f"{np.mean(boxes):.1%} of {len(boxes):,}"),
     ]
-    page = DOCS / "who-is-scored.md" if options.write else None
+    page = DOCS / "results.md" if options.write else None
     publish({"real videos": table(("Real videos", ""), rows)}, page)
 
 

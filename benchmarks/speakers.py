@@ -2,7 +2,7 @@
 
     python -m benchmarks.speakers CORPUS/videos FOLDER
 
-Edits real clips, keeps the edits in FOLDER, and writes the tables of docs/who-is-scored.md. It
+Edits real clips, keeps the edits in FOLDER, and writes the tables of docs/results.md. It
 needs no encoders. Lips are read by a model that was fitted without the people in the edits.
 """
 
@@ -128,11 +128,11 @@ def main() -> None:
     edited, lips = set(map(source, people)), folder / LIPS
     fit_lips([each for video, each in examples.items() if source(video) not in edited]).save(lips)
     tables = {
-        "edits": edits_table(people, arguments.kinds, lips, folder, kept),
+        "speaker edits": edits_table(people, arguments.kinds, lips, folder, kept),
         "unedited": plain_table(videos, kept),
-        "hard faces": hard_faces_table(people, kept),
     }
-    publish(tables, DOCS / "who-is-scored.md")
+    publish(tables, DOCS / "results.md")
+    publish({"hard faces": hard_faces_table(people, kept)}, None)
 
 
 if __name__ == "__main__":

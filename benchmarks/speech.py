@@ -113,7 +113,7 @@ def main() -> None:
         rows = [row for measure, folder in parts if folder for row in measure(recogniser, folder)]
         rows += inventions(recogniser, options.music)
     text = table([f"On {cpu()}", f"`{inference.runtime.name}`"], rows)
-    publish({"figures": text}, DOCS / "speech.md" if options.write else None)
+    publish({"speech": text}, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

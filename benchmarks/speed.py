@@ -158,7 +158,7 @@ def main() -> None:
         "speed": table(["Processor", cpu()], figures),
         "inputs": table(["Interface", "Input", *columns], rows),
     }
-    publish(tables, DOCS / "performance.md" if options.write else None)
+    publish(tables, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

@@ -159,7 +159,7 @@ def main() -> None:
             else:
                 copies = [c for row in rows for c in pairs(row, options.keep or Path(scratch))]
                 found = tables(bundle, rows, copies)
-            publish(found, DOCS / "model.md" if options.write else None)
+            publish(found, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

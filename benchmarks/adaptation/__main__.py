@@ -40,7 +40,7 @@ def main() -> None:
     arguments = options.parse_args()
     parts = arguments.only or PARTS
     data = load(arguments.corpus, arguments.model, arguments.split)
-    page = DOCS / "adaptation-results.md" if arguments.write else None
+    page = DOCS / "papers.md" if arguments.write else None
 
     publish(data.caption(), page)
     if "labelled" in parts or "ablations" in parts:
@@ -50,17 +50,18 @@ def main() -> None:
             for case in CASES
         }
     if "labelled" in parts:
-        publish(labelled.main_tables(protocol, runs), page)
-        publish({"shots": labelled.shots_table(protocol)}, page)
+        tables = labelled.main_tables(protocol, runs)
+        publish({"labelled": tables.pop("labelled")}, page)
+        publish(tables | {"shots": labelled.shots_table(protocol)}, None)
         if page:
             labelled.draw_heat_map(protocol, runs, DOCS / "adaptation-similarity.png")
     if "ablations" in parts:
         publish({"ablations": labelled.ablation_table(runs)}, page)
     if "unlabelled" in parts:
         publish({"unlabelled": unlabelled.reweighting_table(data)}, page)
-        publish({"false-alarms": unlabelled.false_alarm_table(data)}, page)
+        publish({"false-alarms": unlabelled.false_alarm_table(data)}, None)
     if "time" in parts:
-        publish({"time": time_table(data)}, page)
+        publish({"time": time_table(data)}, None)
 
 
 if __name__ == "__main__":

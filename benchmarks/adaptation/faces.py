@@ -123,7 +123,7 @@ def main() -> None:
     options.add_argument("--write", action="store_true", help="put the tables in the docs")
     arguments = options.parse_args()
     faces = Impressions.load(Bundle.open(arguments.model), arguments.faces, arguments.split)
-    page = DOCS / "adaptation-results.md" if arguments.write else None
+    page = DOCS / "results.md" if arguments.write else None
     publish({"faces-model": f"Measured with the model `{faces.bundle.id}`."}, page)
     for name in arguments.only or TABLES:
         publish({name: TABLES[name](faces, arguments.seeds)}, page)
