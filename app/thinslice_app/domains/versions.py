@@ -153,7 +153,7 @@ def scoring_head(
 
 
 def head_of(conn: Connection, head: HeadId) -> Head:
-    """The base model's head stands in for a version that an erasure has removed."""
-    if head.domain_id and (stored := versions.head(conn, head.domain_id, head.version)):
-        return stored
+    """The caller has found the version in this same transaction, so it exists."""
+    if head.domain_id:
+        return versions.head(conn, head.domain_id, head.version)
     return Head.base(fleet.recorded_model(conn, head.model_id))

@@ -113,8 +113,9 @@ def snapshot_ids(conn: Connection, domain_id: str) -> set[int]:
     return set(conn.scalars(query))
 
 
-def head(conn: Connection, domain_id: str, number: int | None) -> Head | None:
-    return conn.scalar(sa.select(table.c.head).filter_by(domain_id=domain_id, number=number))
+def head(conn: Connection, domain_id: str, number: int | None) -> Head:
+    query = sa.select(table.c.head).filter_by(domain_id=domain_id, number=number)
+    return conn.execute(query).scalar_one()
 
 
 def insert(conn: Connection, version: VersionRow, clip_ids: Collection[str]) -> None:
