@@ -1,5 +1,6 @@
 """The sound's half of one clip's encoding: what is said, and the streams that read it."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -15,7 +16,7 @@ from thinslice.media.decoders import Pause
 from thinslice.media.sound import RATE, Sound
 from thinslice.media.steps import Steps, Stopwatch
 from thinslice.media.timeline import Span, windows, within
-from thinslice.speech.base import Recogniser
+from thinslice.speech.base import REACH, Recogniser
 
 Heard = tuple[Utterance, dict[str, Series]]
 
@@ -58,10 +59,11 @@ class Listening:
                 own = slice(round(start * RATE), round(end * RATE))
                 samples[own] = self._samples[own]
             spans = [(a, b) for a, b in within(spans, heard) if b - a >= SHORTEST_TURN]
-        self._wanted = [
-            self._steps.once((self._sounds, span), partial(self._hear, samples, *span))
-            for span in spans
-        ]
+        self._wanted = []
+        for start, end in spans:
+            reached = [(start - REACH, end + REACH)]
+            key = self._sounds, start, end, *within(heard or [(0, math.inf)], reached)
+            self._wanted.append(self._steps.once(key, partial(self._hear, samples, start, end)))
         self._steps.keep(self._wanted)
 
     def finish(self) -> tuple[tuple[Utterance, ...], list[dict[str, Series]]]:

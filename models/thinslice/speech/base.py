@@ -9,6 +9,7 @@ from thinslice.core.recipes import RecogniserChoice
 from thinslice.core.traits import Floats
 from thinslice.runtime.inference import Inference
 
+REACH = 2.0  # seconds beyond its two times to which a recogniser may listen
 # Imported only when a recipe names them.
 RECOGNISERS = {"wav2vec2": "wav2vec2:Wav2Vec2", "whisper": "whisper:Whisper"}
 

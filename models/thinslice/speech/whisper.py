@@ -24,6 +24,7 @@ from thinslice.media.timeline import Span, length, within
 from thinslice.media.voice_activity import speech_spans
 from thinslice.runtime.checkpoints import fetch, load_pretrained
 from thinslice.runtime.inference import Inference
+from thinslice.speech.base import REACH
 from thinslice.speech.transcripts import normalise
 from thinslice.speech.whisper_decoding import (
     DETECT,
@@ -37,7 +38,7 @@ from thinslice.speech.whisper_decoding import (
 from thinslice.speech.whisper_words import spell
 
 FILES = ["config.json", "generation_config.json", "tokenizer.json"]  # beside the weights
-REACH, PAUSE = 2.0, 0.2  # seconds: a window's edge moves this far, to the quietest such stretch
+PAUSE = 0.2  # seconds: a window's edge moves to the quietest such stretch within reach
 MARGIN = 0.3  # seconds kept on each side of speech; the rest of a pause is cut out
 LEVEL = 0.08  # of the sound that Whisper is given, so that gain changes nothing
 MOST_PASSES = 3
