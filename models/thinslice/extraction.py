@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from thinslice.core.bundle import BUNDLED_LIPS
 from thinslice.core.errors import InputError
 from thinslice.core.features import EncodedClip, Portrait, Series, Utterance, Views, Word
 from thinslice.core.limits import Limits
@@ -45,9 +44,7 @@ class Extraction:
 class Extractor:
     """Thread-safe, and at its best from `concurrency` threads. From more, short clips go first."""
 
-    def __init__(
-        self, recipe: Recipe, runtime: Runtime, limits: Limits, lips: Path | None = BUNDLED_LIPS
-    ) -> None:
+    def __init__(self, recipe: Recipe, runtime: Runtime, limits: Limits, lips: Path | None) -> None:
         self.recipe, self._lips = recipe, lips and lips.absolute()
         self.concurrency, self._workers = runtime.concurrency, runtime.workers
         self._scheduler = Scheduler(self.concurrency)

@@ -1,6 +1,7 @@
 """A video file in, a reading out: the library's front door."""
 
 import hashlib
+import logging
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from thinslice.core.bundle import WEIGHTS, Bundle
+from thinslice.core.bundle import BUNDLED_LIPS, WEIGHTS, Bundle
 from thinslice.core.errors import InputError, SetupError
 from thinslice.core.features import PREPROCESSING
 from thinslice.core.head import Head, TraitScore
@@ -27,6 +28,7 @@ from thinslice.media.timeline import windows
 from thinslice.networks.model import ABLATIONS, Model
 from thinslice.runtime.choice import Runtime
 
+log = logging.getLogger(__name__)
 # The face is read in its setting, so it could stand in for a scene that was left out. The scene's
 # contribution is therefore taken with the face left out on both sides: the last row is no picture.
 COMPARED = torch.cat([ABLATIONS, torch.tensor([[name not in PICTURED for name in MODALITIES]])])
@@ -50,6 +52,14 @@ class Pipeline:
         chosen = Runtime.choose(device, runtime, encoders, self.bundle.manifest.recipe.int8)
         self.device, self.runtime = chosen.device, chosen.name
         self.model = load_model(self.bundle)  # too small to gain from a GPU
+        if not self.bundle.lips:
+            log.warning(
+                "The model in %s has no lip model, so it can't tell whose voice it hears. Train it "
+                "on videos of five or more people who speak alone or, for non-commercial use only, "
+                "copy %s into its folder.",
+                self.bundle.folder,
+                BUNDLED_LIPS,
+            )
         self.extractor = Extractor(self.model.recipe, chosen, limits or Limits(), self.bundle.lips)
         self.concurrency = self.extractor.concurrency
         # The model is too small to share among cores. A team of torch's threads would spin while

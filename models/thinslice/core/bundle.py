@@ -60,12 +60,11 @@ class Bundle:
         """The lip model that tells who speaks, if this model may use one.
 
         The bundled one was fitted on First Impressions, and has its terms. So it is used only with
-        models trained on that corpus, and with those of earlier releases, which always used it.
+        models trained on that corpus.
         """
         if (own := self.folder / LIPS).exists():
             return own
-        shared = self.manifest.label_set == FIRST_IMPRESSIONS or self.manifest.format <= 2
-        return BUNDLED_LIPS if shared else None
+        return BUNDLED_LIPS if self.manifest.label_set == FIRST_IMPRESSIONS else None
 
     @cached_property
     def quantiles(self) -> Floats:

@@ -34,7 +34,11 @@ def train_lips(videos: Sequence[Path], progress: Progress) -> LipModel | None:
             if len(examples) == wanted:
                 break
     if len(examples) < FEWEST_VIDEOS:
-        log.warning("Too few videos show one person speaking, so the model will not read lips")
+        log.warning(
+            "Fewer than %d videos show one person speaking, so the model will have no lip model. "
+            "It will not notice dubs, or tell which of several faces speaks.",
+            FEWEST_VIDEOS,
+        )
         return None
     return fit_lips(examples)
 
