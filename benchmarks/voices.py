@@ -1,17 +1,17 @@
 """Whether speech goes to the right face, or to nobody: dubs, second speakers, delays and duets.
 
-    python -m benchmarks.voices CORPUS/videos FOLDER [--tune]
+    python -m benchmarks.voices CORPUS/videos FOLDER [--tune] [--write]
 
 Each video is decoded once, and its faces and sound are kept in FOLDER. The edits then mix those,
 with no encoding. Half of the people are for tuning, and the other half for the table in
-docs/speech.md. Each half's lips are read by a model that was fitted on the other half.
+docs/results.md. Each half's lips are read by a model that was fitted on the other half.
 """
 
 import argparse
 import pickle
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,12 +19,14 @@ import numpy as np
 from benchmarks.tables import DOCS, publish, table
 from scipy import ndimage, signal
 
+from thinslice.core.limits import Limits
 from thinslice.faces.candidate import Candidate
 from thinslice.faces.lips import LipModel, band_powers
 from thinslice.faces.mouths import STEP
 from thinslice.faces.options import FaceOptions
-from thinslice.faces.speaker import Choice, choose
+from thinslice.faces.speaker import choose
 from thinslice.faces.turns import during
+from thinslice.faces.watch import read_candidates
 from thinslice.media.sound import RATE, Sound
 from thinslice.media.timeline import Span, length, outside, within
 from thinslice.training.lips import fit_lips
@@ -33,17 +35,20 @@ STEPS = 186
 SECONDS = STEPS * STEP
 SAMPLES = round(SECONDS * RATE)
 TUNED = {
-    "lip_fidelities": ((1.0, 0.4), (1.0, 0.5), (1.0, 0.65)),
-    "faint_lips_cost": (2.0, 3.0, 4.5),
-    "lip_weight": (0.18, 0.25, 0.33),
-    "unseen_speaker_cost": (2.0, 4.0, 6.0),
-    "change_cost": (3.0, 4.0, 5.5),
-    "proposal_share": (0.2, 0.3, 0.5),
-    "voice_weight": (0.025, 0.04, 0.07),
-    "same_voice": (0.0, 0.5, 1.0),
-    "most_voice_evidence": (5.0, 8.0, 12.0),
+    "lip_correlation": (0.34, 0.38, 0.42),
+    "lip_fidelities": ((1.0, 0.5), (1.0, 0.6)),
+    "faint_lips_cost": (3.0, 4.0, 5.0),
+    "lip_weight": (0.2, 0.25, 0.3),
+    "delay_cost": (12.0, 15.0),
+    "unseen_speaker_cost": (2.0, 3.0, 4.0),
+    "most_voice_evidence": (2.0, 3.0, 4.0),
+    "same_voice": (0.9, 1.1, 1.3),
+    "voice_weight": (0.07, 0.1, 0.15),
+    "same_voice_cost": (2.5, 5.0),
+    "edge_voice_weight": (0.04, 0.06, 0.09),
+    "change_cost": (2.0, 3.0, 4.0),
+    "least_speech": (1.2, 1.6, 2.0),
 }
-FALSE_ALARM = 4  # in tuning, wrongly leaving out a person's own voice counts as this many misses
 
 
 @dataclass(frozen=True)
@@ -135,15 +140,27 @@ def two_tracks(own, others, random):
     return Case([own.face], [Sound(own.voice), Sound(others[0].voice)])
 
 
+def channels(own, others, random):
+    """An unseen speaker on one channel, and then the person on the other: only theirs is heard"""
+    turn, silence = (0, random.uniform(4, 9)), np.zeros(SAMPLES)
+    sounds = [spliced(own.voice, silence, turn), spliced(silence, others[0].voice, turn)]
+    return Case([own.face], sounds, (turn,))
+
+
+def out_of_step(own, others, random):
+    """The sound is 0.7 to 1.5 s early or late: it is moved back, and nothing is left out"""
+    delay = random.uniform(0.7, 1.5) * random.choice([-1, 1])
+    return Case([own.face], [Sound(own.voice).moved(delay)], delay=delay)
+
+
 def duet(own, others, random):
     """Two talking faces, one heard: the right person"""
     return Case([own.face, others[0].face], [Sound(own.voice)])
 
 
-def out_of_step(own, others, random):
-    """The same, 0.6 to 1.3 s out of step: the right person, and the sound is moved back"""
-    delay = random.uniform(0.6, 1.3) * random.choice([-1, 1])
-    return Case([own.face, others[0].face], [Sound(own.voice).moved(delay)], delay=delay)
+def duet_out_of_step(own, others, random):
+    """The same, and out of step: the right person, and the sound is moved back"""
+    return replace(out_of_step(own, others, random), faces=[own.face, others[0].face])
 
 
 def conversation(own, others, random):
@@ -159,9 +176,18 @@ def stitch(own, others, random):
     return Case(faces, [spliced(own.voice, others[0].voice, turn)], (turn,))
 
 
+# In tuning, each kind's errors count this many times. Most uploads are unedited.
+TUNING_KINDS = {
+    plain: 8,
+    new_microphone: 1,
+    dub: 1,
+    second_speaker: 1,
+    same_room: 1,
+    conversation: 1,
+}
 KINDS = (
-    *(plain, babble, new_microphone, dub, second_speaker, same_room),
-    *(two_tracks, duet, out_of_step, conversation, stitch),
+    *(plain, babble, new_microphone, dub, second_speaker, same_room, two_tracks, channels),
+    *(out_of_step, duet, duet_out_of_step, conversation, stitch),
 )
 
 
@@ -173,41 +199,41 @@ def cases(people: list[Person], kind, repeats: int) -> Iterator[Case]:
 
 
 def judge(case: Case, lips: LipModel, options: FaceOptions) -> dict[str, bool]:
-    """The person's sound comes last, so that a tie doesn't favour it."""
-    choice: Choice = choose(case.faces, case.sounds[::-1], SECONDS, lips, options)
+    """The person's face and sound come last, so that a tie doesn't favour them."""
+    choice = choose(case.faces[::-1], case.sounds[::-1], SECONDS, lips, options)
     assert choice.sound and choice.speaker
     codes = {notice.code for notice in choice.warnings}
-    speech = case.sounds[0].speech
-    heard = speech if choice.heard is None else within(speech, choice.heard)
-    own = outside(case.others)
+    own = within(case.sounds[0].speech, outside(case.others))
+    heard = within(choice.sound.speech, outside([]) if choice.heard is None else choice.heard)
     right_track = len(case.sounds) == 1 or choice.sound is not case.sounds[1]
-    right_person = choice.person == 0 and right_track
+    right_person = choice.person == len(case.faces) - 1 and right_track
     # A recording may itself be out of step by a third of a second.
     in_step = not case.delay or abs(choice.speaker.sound_delay - case.delay) < 0.35
-    found = ("other_voice" in codes) == bool(case.others)
+    warned = ("other_voice" in codes) == bool(case.others)
     clean = length(within(heard, case.others)) <= 1
-    kept = length(within(heard, own)) >= length(within(speech, own)) - 1.5
     return {
-        "right": right_person and in_step and found and clean and kept,
+        "right": right_person and in_step and warned and clean,
         "other_voice": "other_voice" in codes,
+        "lost": choice.heard is not None and length(heard) < length(own) - 2,
         "unsure": "speaker_unsure" in codes,
-        "unwarned": not right_person and not codes & {"speaker_unsure", "multiple_speakers"},
+        "unwarned": not right_person and "speaker_unsure" not in codes,
     }
 
 
-def counted(edits: list[Case], lips: LipModel, options: FaceOptions) -> Counter[str]:
-    return Counter(name for e in edits for name, holds in judge(e, lips, options).items() if holds)
+def counted(edits: Iterable[Case], lips: LipModel, options: FaceOptions) -> Counter[str]:
+    verdicts = ({"edits": True} | judge(each, lips, options) for each in edits)
+    return Counter(name for verdict in verdicts for name, holds in verdict.items() if holds)
 
 
 def tune(people: list[Person], lips: LipModel) -> None:
-    """One pass of coordinate descent from the defaults, on the errors of all kinds."""
-    edits = [list(cases(people, kind, 1)) for kind in KINDS]
+    """One pass of coordinate descent from the defaults."""
+    edits = [list(cases(people, kind, 2)) for kind in TUNING_KINDS]
 
     def errors(options: FaceOptions) -> int:
-        wrong = [len(own) - counted(own, lips, options)["right"] for own in edits]
-        print(wrong, {name: getattr(options, name) for name in TUNED}, flush=True)
-        weights = [1 if own[0].others else FALSE_ALARM for own in edits]
-        return int(np.dot(wrong, weights))
+        counts = [counted(own, lips, options) for own in edits]
+        wrong = [count["edits"] - count["right"] + count["lost"] for count in counts]
+        print(wrong, [getattr(options, name) for name in TUNED], flush=True)
+        return int(np.dot(wrong, list(TUNING_KINDS.values())))
 
     best = FaceOptions()
     least = errors(best)
@@ -219,26 +245,31 @@ def tune(people: list[Person], lips: LipModel) -> None:
 
 
 def report(people: list[Person], lips: LipModel, repeats: int) -> str:
-    rows = []
-    for kind in KINDS:
-        edits = list(cases(people, kind, repeats))
-        counts = counted(edits, lips, FaceOptions())
-        names = "right", "other_voice", "unsure", "unwarned"
-        rows.append((kind.__doc__, len(edits), *(counts[name] for name in names)))
-    columns = "Right", "`other_voice`", "`speaker_unsure`", "Wrong person or track, unwarned"
-    return table(("Edit, and the right result", "Edits", *columns), rows)
+    columns = {
+        "edits": "Edits",
+        "right": "Right",
+        "other_voice": "`other_voice`",
+        "lost": "Over 2 s of their own speech left out",
+        "unsure": "`speaker_unsure`",
+        "unwarned": "Wrong person or track, without it",
+    }
+    counts = {kind: counted(cases(people, kind, repeats), lips, FaceOptions()) for kind in KINDS}
+    rows = ((kind.__doc__, *(count[name] for name in columns)) for kind, count in counts.items())
+    return table(("Edit, and the right result", *columns.values()), rows)
 
 
 def read_people(videos: Path, folder: Path) -> list[Person]:
     people = []
     folder.mkdir(parents=True, exist_ok=True)
     for video in sorted(videos.glob("*.mp4")):
-        kept = folder / f"{video.stem}.pickle"
-        faces, samples = pickle.loads(kept.read_bytes())
-        face = max(faces, key=lambda each: each.prominence, default=None)
-        if face and len(face.seen) >= STEPS and len(samples) >= SAMPLES:
-            face = replace(face, mouth=face.mouth[:STEPS], seen=face.seen[:STEPS])
-            people.append(Person(video.name.split(".")[0], face, level(samples[:SAMPLES])))
+        if not (kept := folder / f"{video.stem}.pickle").exists():
+            kept.write_bytes(pickle.dumps(read_candidates(video, Limits())))
+        faces, sounds, duration = pickle.loads(kept.read_bytes())
+        if faces and sounds and duration > SECONDS:
+            face = replace(faces[0], mouth=faces[0].mouth[:STEPS], seen=faces[0].seen[:STEPS])
+            people.append(
+                Person(video.name.split(".")[0], face, level(sounds[0].samples[:SAMPLES]))
+            )
     return people
 
 
@@ -257,13 +288,15 @@ def main() -> None:
     parser.add_argument("videos", type=Path, help="a folder of 15-second MP4 clips")
     parser.add_argument("folder", type=Path, help="where each video's faces and sound are kept")
     parser.add_argument("--tune", action="store_true", help="search for the options' values")
-    parser.add_argument("--repeats", type=int, default=3, help="edits of each kind and person")
+    parser.add_argument("--write", action="store_true", help="put the table in the docs")
+    parser.add_argument("--repeats", type=int, default=2, help="edits of each kind and person")
     arguments = parser.parse_args()
     tuning, held_out = halves(read_people(arguments.videos, arguments.folder))
     if arguments.tune:
         tune(*tuning)
     else:
-        publish({"voices": report(*held_out, arguments.repeats)}, DOCS / "speech.md")
+        page = DOCS / "results.md" if arguments.write else None
+        publish({"voices": report(*held_out, arguments.repeats)}, page)
 
 
 if __name__ == "__main__":

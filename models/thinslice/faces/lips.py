@@ -78,6 +78,8 @@ class LipModel:
         correlation that is expected, so what can't be read gives no evidence either way.
         `speaking` marks the steps of the sound that count."""
         seen = is_seen(mouth)
+        if seen.sum() < FEWEST_STEPS:
+            return Match(np.zeros((2, len(seen))), 0, 0.0)
         counts = np.repeat(np.ones_like(seen) if speaking is None else speaking, 2)
         moves = self.movements(mouth)
         heard = _innovations(sound_inputs(powers, seen) @ self.sound, 2, np.repeat(seen, 2))
@@ -95,7 +97,8 @@ class LipModel:
             shifted = sliding_window_view(right, len(offsets), 0)[::2, :, ::-1]
             return options.lip_weight * seen * np.einsum("sm,smo->os", left, shifted)
 
-        expected = clarity * self.correlations
+        strength = np.sqrt(np.mean(self.correlations**2))
+        expected = clarity * self.correlations * min(1, options.lip_correlation / strength)
         evidence = np.array([by_offset(share * expected) for share in options.lip_fidelities])
         turns = np.add.reduceat(evidence.mean(0), np.arange(0, len(seen), TURN_STEPS), 1)
         costs = np.minimum(options.delay_cost * STEP / 2 * abs(offsets), options.highest_delay_cost)

@@ -133,11 +133,15 @@ class FaceOptions:
 
     # Reading lips
 
-    lip_fidelities: tuple[float, float] = (1.0, 0.5)
+    lip_correlation: float = 0.34
+    """A lip model's correlations are scaled down to this root mean square, since they are higher in
+    its training videos than in others, and much higher if those were few. Tuned."""
+
+    lip_fidelities: tuple[float, float] = (1.0, 0.6)
     """A face and its own voice correlate by one of these shares of what they did in the lip model's
     training videos. The second is for faint lips, as behind a beard or a hand. Tuned."""
 
-    faint_lips_cost: float = 4.0
+    faint_lips_cost: float = 5.0
     """It costs this much to say that a speaker's lips are faint. Tuned."""
 
     lip_weight: float = 0.25
@@ -147,15 +151,26 @@ class FaceOptions:
     """Lips tell nothing in a face that is the first number of pixels high, and all that they can
     from the second."""
 
+    readable_detail: tuple[float, float] = (0.15, 0.35)
+    """The same for the contrast at the mouth, which a mask hides, as a share of the eyes'."""
+
     readable_decibels: tuple[float, float] = (3.0, 18.0)
     """The same for how far loud speech stands above its quiet moments, which babble or music
     fills."""
 
-    longest_delay: float = 1.5
-    """The sound may be this many seconds early or late."""
+    still_mouth: float = 0.25
+    """A mouth is at rest where it moves by under this many pixels a step, in a face that is 40
+    pixels high, and surely so at half of that."""
 
-    delay_cost: float = 12.0
-    """Each second by which the sound is taken to be out of step costs this much."""
+    still_share: float = 0.35
+    """It must also move by under this share of what it does at its liveliest."""
+
+    longest_delay: float = 1.8
+    """The sound may be this many seconds early or late. That allows for a fault of 1.5 seconds in a
+    recording that was already a little out of step."""
+
+    delay_cost: float = 15.0
+    """Each second by which the sound is taken to be out of step costs this much. Tuned."""
 
     highest_delay_cost: float = 5.0
     """No delay costs more than this, since a file that is badly out of step may be so by any
@@ -166,8 +181,12 @@ class FaceOptions:
 
     # Giving speech to a face, or to nobody
 
-    unseen_speaker_cost: float = 2.0
+    unseen_speaker_cost: float = 3.0
     """It costs this much to say that a clip has a speaker who is none of its faces. Tuned."""
+
+    least_support: float = 2.0
+    """Speech is divided between a face and an unseen speaker only if the face's lips give this much
+    evidence for its part. Otherwise nothing shows which of two voices is the face's."""
 
     lesser_face_cost: float = 2.0
     """It costs this much to say that a face speaks, for each halving of its prominence, which is
@@ -176,6 +195,9 @@ class FaceOptions:
     hidden_step_cost: float = 0.04
     """Each step of speech costs this much if its speaker is out of the picture while another face
     is in it."""
+
+    still_step_cost: float = 0.15
+    """It costs this much if its speaker's mouth is at rest."""
 
     change_cost: float = 3.0
     """Each change of speaker costs this much. Tuned."""
@@ -188,24 +210,31 @@ class FaceOptions:
 
     proposal_share: float = 0.5
     """The lips first propose turns with changes at this share of their cost. The sound of the
-    voices then confirms or removes them. Tuned."""
+    voices then confirms or removes them."""
 
-    doubt_below: float = 1.0
-    """Three seconds whose lips give less evidence than this are tried as another voice's."""
+    doubt_below: float = 0.5
+    """A few seconds of speech whose lips give less evidence than this are tried as another's."""
 
     least_speech: float = 1.2
-    """Someone who speaks for fewer seconds than this is not told apart from the other speakers."""
+    """Someone who speaks for fewer seconds than this is not told apart from the other speakers.
+    Tuned."""
 
-    voice_weight: float = 0.08
-    """The sound of a voice counts this much for each of its frames. Tuned."""
+    edge_voice_weight: float = 0.06
+    """In placing the edges of turns, each frame's likeness to a voice counts this much. Tuned."""
 
-    same_voice: float = 0.3
-    """Two speakers are taken to sound different if a model for each predicts a frame better than
-    one for both by more than this. Tuned."""
+    same_voice: float = 1.1
+    """Two speakers are taken to sound different if the frames of one are likelier by more than this
+    to have their own voice than the other's. Tuned."""
 
-    most_voice_evidence: float = 8.0
-    """How the speakers sound counts at most this much for or against their being different people,
+    voice_weight: float = 0.07
+    """Each frame's excess over that, or shortfall, counts this much. Tuned."""
+
+    most_voice_evidence: float = 3.0
+    """A voice of their own pays for a speaker's changes, and counts at most this much beyond that,
     since one person also sounds different in another room or over music. Tuned."""
+
+    same_voice_cost: float = 2.5
+    """It costs at most this much to say that two speakers who sound alike are two. Tuned."""
 
     sure: float = 5.0
     """A face or a sound track must beat its rivals by this much, or the clip gets

@@ -54,7 +54,6 @@ class Choice:
     person: int | None  # which of the candidates is scored
     sound: Sound | None  # the track that goes with them, moved if it was out of step
     heard: tuple[Span, ...] | None  # the parts of it that are scored; None if all of it is
-    unexplained: tuple[Span, ...]  # speech that no face's lips are known to make
     speaker: Speaker | None
     warnings: tuple[Notice, ...]
 
@@ -80,8 +79,7 @@ def choose(
     """Without a lip model, the most prominent living face is scored with the first sound."""
     first = sounds[0] if sounds else None
     if not candidates:
-        speech = tuple(first.speech) if first else ()
-        return Choice(None, first, None, speech, None, (SPEAKER_UNSURE,) * (len(sounds) > 1))
+        return Choice(None, first, None, None, (SPEAKER_UNSURE,) * (len(sounds) > 1))
     order = _by_prominence(candidates, options)
     living = [index for index in order if candidates[index].living]
     finding = _Finding((living or order)[0], first)
@@ -128,15 +126,8 @@ def choose(
         finding.others,
         round(finding.delay, 2),
     )
-    unseen = [(turn.start, turn.end) for turn in finding.others if not turn.on_screen]
-    return Choice(
-        finding.person,
-        finding.sound,
-        finding.heard,
-        tuple(unseen if finding.matched else speech),
-        speaker,
-        tuple(notice for notice, due in warnings.items() if due),
-    )
+    notices = tuple(notice for notice, due in warnings.items() if due)
+    return Choice(finding.person, finding.sound, finding.heard, speaker, notices)
 
 
 def _find(
@@ -157,15 +148,19 @@ def _find(
     track = best_track(person)
     hearing, account = hearings[track], accounts[track]
     own = account.path == person
-    matched = hearing.support(person, own) >= options.sure
-    delay = hearing.matches[person].delay
-    delay = delay if matched and abs(delay) >= options.shortest_corrected_delay else 0.0
-    others = _other_turns(hearings, accounts, track, person)
-    others = tuple(
+    support, delay = hearing.support(person, own), hearing.matches[person].delay
+    if support <= 0 or abs(delay) < options.shortest_corrected_delay:
+        delay = 0.0
+    others = [
         OtherTurn(*span, on_screen)
-        for on_screen in (False, True)
-        for span in _turns(_earlier(others[on_screen], delay), duration)
-    )
+        for on_screen, spans in _other_turns(hearings, accounts, track, person, options).items()
+        for span in _turns(_earlier(spans, delay), duration)
+    ]
+    matched, rivals = support >= options.sure, []
+    if other_faces := [face for face in faces if face != person]:
+        rivals.append(hearing.best(other_faces))
+    if not matched:  # else another track that fits the lips is only a copy of the person's voice
+        rivals += [each for each in accounts if each is not account and person in each.path]
     return _Finding(
         person,
         hearing.sound.moved(-delay) if delay else hearing.sound,
@@ -173,27 +168,16 @@ def _find(
         tuple(sorted(others, key=lambda turn: turn.start)),
         delay,
         matched,
-        account.score - _best_rival(hearings, accounts, track, person, faces) >= options.sure,
+        all(account.score - rival.score >= options.sure for rival in rivals),
     )
 
 
-def _best_rival(
+def _other_turns(
     hearings: Sequence[Hearing],
     accounts: Sequence[Account],
     track: int,
     person: int,
-    faces: Sequence[int],
-) -> float:
-    """The score of the best account in which another face has the person's turns, or the person
-    speaks on another track."""
-    scores = [each.score for n, each in enumerate(accounts) if n != track and person in each.path]
-    if others := [face for face in faces if face != person]:
-        scores.append(hearings[track].best(others).score)
-    return max(scores, default=-math.inf)
-
-
-def _other_turns(
-    hearings: Sequence[Hearing], accounts: Sequence[Account], track: int, person: int
+    options: FaceOptions,
 ) -> dict[bool, list[Span]]:
     """Others' speech on the sound's clock, by whether its speaker is one of the faces. Another
     track counts only while the person is silent, since it may be the same speech in translation."""
@@ -201,8 +185,11 @@ def _other_turns(
     silent = outside(merged(own, LONGEST_PAUSE))
     turns: dict[bool, list[Span]] = {False: [], True: []}
     for index, (hearing, account) in enumerate(zip(hearings, accounts, strict=True)):
-        unseen = account.path == NOBODY
-        for on_screen, steps in (False, unseen), (True, ~unseen & (account.path != person)):
+        unseen, theirs = account.path == NOBODY, account.path == person
+        seen = ~unseen & ~theirs
+        if index != track and hearing.support(person, theirs) < options.sure:
+            unseen |= theirs
+        for on_screen, steps in (False, unseen), (True, seen):
             spans = within(hearing.sound.speech, spans_of(steps))
             if index != track:
                 spans = merged(within(spans, silent), BREATH)

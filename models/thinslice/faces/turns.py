@@ -2,7 +2,8 @@
 
 This is a hidden Markov model with a state for each face and one for nobody. An account of the clip
 is a path through those states. It gains by lips that move with the sound and by speakers who sound
-different, and it pays for each speaker that it names and each change between them.
+different. It pays for each speaker that it names, for each change between them, and for speech
+that it gives to a face whose mouth is at rest or out of the picture.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,8 @@ from numpy.typing import NDArray
 from thinslice.core.traits import Floats
 from thinslice.core.viterbi import viterbi
 from thinslice.faces.candidate import Candidate
-from thinslice.faces.lips import FEWEST_STEPS, LipModel, Match, band_powers, is_seen
+from thinslice.faces.clarity import face_clarity, sound_clarity, stillness
+from thinslice.faces.lips import LipModel, band_powers
 from thinslice.faces.mouths import STEP
 from thinslice.faces.options import FaceOptions
 from thinslice.faces.voices import Voices
@@ -26,8 +28,8 @@ Path = NDArray[np.intp]  # for each step, the index of the face that speaks, or 
 NOBODY = -1
 AROUND_SPEECH = 0.3  # seconds; a mouth opens before the sound comes
 HANDOVER_STEPS = 25  # who is in the picture is compared over this many steps before and after
-DOUBTS, DOUBTED_STEPS = 2, 38  # how many stretches are tried as another voice, and how long each is
-ROUNDS = 4  # of fitting the voices to the turns, and the turns to the voices
+DOUBTS, DOUBTED_STEPS = 2, 32  # how many stretches are tried as another voice, and how long each is
+ROUNDS = 6  # of fitting the voices to the turns, and the turns to the voices
 
 
 @dataclass(frozen=True)
@@ -37,36 +39,39 @@ class Account:
 
 
 class Hearing:
-    """One sound against all the faces of a clip, of which there is at least one."""
+    """One sound with speech in it against all the faces of a clip, of which there is at least one.
+
+    Its arrays are on the sound's clock, and have a row for each face and a last one for nobody.
+    """
 
     def __init__(
         self, sound: Sound, faces: Sequence[Candidate], model: LipModel, options: FaceOptions
     ) -> None:
-        self.sound, self._faces, self._options = sound, faces, options
+        self.sound, self._options = sound, options
         count = len(faces[0].seen)
         self.speech = during(sound.speech, count)
         near_speech = during(sound.speech, count, AROUND_SPEECH)
         powers = band_powers(sound.samples, count)
-        audible = _sound_clarity(powers, near_speech, options)
+        audible = sound_clarity(powers, near_speech, options)
+        clarities = [face_clarity(face, options) for face in faces]
         self.matches = [
-            model.match(face.mouth, powers, options, audible * clarity(face, options), near_speech)
-            if is_seen(face.mouth).sum() >= FEWEST_STEPS
-            else Match(np.zeros((2, count)), 0, 0.0)
-            for face in faces
+            model.match(face.mouth, powers, options, audible * clarity, near_speech)
+            for face, clarity in zip(faces, clarities, strict=True)
         ]
-        # From here on everything is on the sound's clock, and has a last row for nobody.
-        shifts = [round(match.delay / STEP) for match in self.matches]
-        lips = [_later(match.evidence, n) for match, n in zip(self.matches, shifts, strict=True)]
         seen = np.array([*(face.seen for face in faces), np.zeros(count, bool)])
-        hidden = ~seen & seen.any(0) & self.speech
-        hidden[NOBODY] = False
-        self._lips = np.array([*lips, np.zeros((2, count))])
-        self._hidden = options.hidden_step_cost * hidden
-        self._evidence = self._lips.mean(1) - self._hidden
+        self._lips = np.zeros((len(seen), 2, count))
+        self._step_costs = np.zeros(seen.shape)  # of giving each step's speech to each face
+        for index, (face, match) in enumerate(zip(faces, self.matches, strict=True)):
+            shift = round(match.delay / STEP)
+            still = options.still_step_cost * clarities[index] * stillness(face.mouth, options)
+            hidden = options.hidden_step_cost * (seen.any(0) & ~face.seen)
+            self._lips[index] = _later(match.evidence, shift)
+            self._step_costs[index] = self.speech * _later(still + hidden, shift)
+        self._evidence = self._lips.mean(1) - self._step_costs
         self._changes = _change_costs(seen, self.speech, options)
         prominence = np.array([face.prominence for face in faces]) + 1e-9
         lesser = options.lesser_face_cost * np.log2(prominence.max() / prominence)
-        self._costs = np.append(lesser, options.unseen_speaker_cost)
+        self._speaker_costs = np.append(lesser, options.unseen_speaker_cost)
 
     def support(self, face: int, steps: NDArray[np.bool_] | slice = slice(None)) -> float:
         """The log odds, by its lips alone, that a face makes the sound in those steps."""
@@ -82,80 +87,86 @@ class Hearing:
         adds least is taken out, until one is left. The stretches that the best account so far
         explains worst are then each tried as an unseen speaker's.
         """
-        count = len(self.speech)
-        accounts = [self._scored(np.full(count, speaker)) for speaker in speakers]
+        accounts = [self._by_lips(np.full(len(self.speech), speaker)) for speaker in speakers]
         left = list(speakers)
         while len(left) > 1:
             path = self._viterbi(left, self._evidence[left], self._options.proposal_share)
             left = np.unique(path).tolist()
             if len(left) > 1:
-                accounts += [self._scored(path), self._scored(self._refined(path))]
+                accounts += self._refined(path)
                 left.remove(min(left, key=lambda each: self._gain(each, left, path)))
         if NOBODY in speakers:
-            best = max(accounts, key=lambda account: account.score)
-            accounts += [self._scored(self._refined(path)) for path in self._doubted(best.path)]
+            for path in self._doubted(max(accounts, key=lambda account: account.score).path):
+                accounts += self._refined(path)
         return max(accounts, key=lambda account: account.score)
 
     def _doubted(self, path: Path) -> Iterator[Path]:
-        """The path again, with each of its weakest stretches given to nobody."""
-        evidence = self._evidence[path, np.arange(len(path))]
-        sums = np.convolve(evidence, np.ones(min(DOUBTED_STEPS, len(path))), "valid")
+        """The path again, with each of its weakest stretches of a face's speech given to nobody."""
+        steps = np.flatnonzero(self.speech & (path != NOBODY))
+        if len(steps) <= DOUBTED_STEPS:
+            return
+        sums = np.convolve(self._evidence[path[steps], steps], np.ones(DOUBTED_STEPS), "valid")
         for _ in range(DOUBTS):
             if sums[first := int(sums.argmin())] >= self._options.doubt_below:
                 return
             sums[max(0, first - DOUBTED_STEPS) : first + DOUBTED_STEPS] = np.inf
             doubted = path.copy()
-            doubted[first : first + DOUBTED_STEPS] = NOBODY
+            doubted[steps[first] : steps[first + DOUBTED_STEPS - 1] + 1] = NOBODY
             yield doubted
 
     @cached_property
     def _voices(self) -> Voices:
         return Voices(self.sound.samples, self.speech)
 
-    def _refined(self, path: Path) -> Path:
+    def _refined(self, path: Path) -> list[Account]:
+        """Fits voices to the turns and turns to the voices, for as long as several speak.
+
+        The first path and the last are accounts. Only the last gains by its voices, since they
+        are somewhat unlike even where the lips have misplaced the turns.
+        """
+        rounds = []
         for _ in range(ROUNDS):
-            speakers = np.unique(path).tolist()
-            likeness = np.array([self._voices.likeness(path == each) for each in speakers])
-            evidence = self._evidence[speakers] + self._options.voice_weight * likeness
-            before, path = path, self._viterbi(speakers, evidence, 1.0)
+            speakers = np.unique(path)
+            spoken = STEP * np.sum(self.speech & (path == speakers[:, None]), 1)
+            if len(speakers) < 2 or spoken.min() < self._options.least_speech:
+                break
+            rounds.append((path, likeness := self._voices.likeness(path)))
+            evidence = self._evidence[speakers] + self._options.edge_voice_weight * likeness
+            before, path = path, self._viterbi(speakers.tolist(), evidence, 1.0)
             if (path == before).all():
                 break
-        return path
+        return [self._with_voices(*rounds[0], 0), self._with_voices(*rounds[-1])] if rounds else []
 
-    def _scored(self, path: Path) -> Account:
-        speakers, steps, options = np.unique(path), np.arange(len(path)), self._options
+    def _by_lips(self, path: Path) -> Account:
+        """Scored as if its changes of speaker were free."""
+        speakers = np.unique(path)
         score = sum(self.support(each, path == each) for each in speakers)
-        score -= self._hidden[path, steps].sum() + self._costs[speakers].sum()
-        if len(speakers) > 1:
-            if (
-                STEP * min(np.sum(self.speech & (path == each)) for each in speakers)
-                < options.least_speech
-            ):
-                return Account(path, -np.inf)
-            score -= self._changes[steps[1:], path[:-1], path[1:]].sum()
-            frames = self._voices.frames()
-            # The speaker who is heard most needs no proof of being someone else.
-            for speaker in sorted(speakers, key=lambda each: frames[path == each].sum())[:-1]:
-                own = path == speaker
-                gains = (self._voices.likeness(own) - options.same_voice * frames)[own].sum()
-                most = options.most_voice_evidence
-                score += np.clip(options.voice_weight * gains, -most, most)
-        return Account(path, float(score))
+        costs = self._step_costs[path, np.arange(len(path))], self._speaker_costs[speakers]
+        return Account(path, float(score - sum(each.sum() for each in costs)))
+
+    def _with_voices(self, path: Path, likeness: Floats, at_most: float = np.inf) -> Account:
+        """Each speaker but the one who is heard most pays for their changes, and gains by a voice
+        of their own, or loses by one that isn't."""
+        options, speakers, frames = self._options, np.unique(path), self._voices.frames
+        turns = path == speakers[:, None]
+        if NOBODY in speakers and max(map(self.support, speakers, turns)) < options.least_support:
+            return Account(path, -np.inf)
+        unlike = ((likeness - options.same_voice * frames) * turns).sum(1)
+        voices = (options.voice_weight * unlike).clip(-options.same_voice_cost, at_most)
+        changes = np.diff(turns) @ self._changes[np.arange(1, len(path)), path[:-1], path[1:]]
+        gains = np.minimum(voices - changes, options.most_voice_evidence)
+        gains[(turns @ frames).argmax()] = 0
+        return Account(path, self._by_lips(path).score + float(gains.sum()))
 
     def _gain(self, speaker: int, speakers: list[int], path: Path) -> float:
         """By how much a speaker explains their turns better than the next best one."""
         sums = self._evidence[:, path == speaker].sum(1)
         rival = max(sums[each] for each in speakers if each != speaker)
-        return float(sums[speaker] - rival - self._costs[speaker])
+        return float(sums[speaker] - rival - self._speaker_costs[speaker])
 
     def _viterbi(self, speakers: list[int], evidence: Floats, cost_share: float) -> Path:
         costs = cost_share * self._changes[:, speakers][:, :, speakers]
         return np.array(speakers)[viterbi(evidence.T, costs)]
-
-
-def clarity(face: Candidate, options: FaceOptions) -> float:
-    """How well a face's lips can be read, from 0 to 1."""
-    return float(np.interp(face.pixels, options.readable_pixels, (0, 1)))
 
 
 def during(spans: Sequence[Span], count: int, margin: float = 0.0) -> NDArray[np.bool_]:
@@ -174,17 +185,10 @@ def spans_of(steps: NDArray[np.bool_]) -> list[Span]:
     return [(start, end) for start, end in times.reshape(-1, 2).tolist()]
 
 
-def _sound_clarity(powers: Floats, speech: NDArray[np.bool_], options: FaceOptions) -> float:
-    if not speech.any():
-        return 0.0
-    decibels = 10 * np.log10(powers[np.repeat(speech, 2)] + 1e-12)
-    quiet, loud = np.percentile(decibels, (10, 90), axis=0)
-    return float(np.interp(np.median(loud - quiet), options.readable_decibels, (0, 1)))
-
-
 def _later(values: Floats, steps: int) -> Floats:
-    padded = np.pad(values, ((0, 0), (abs(steps), abs(steps))))
-    return padded[:, abs(steps) - steps :][:, : values.shape[1]]
+    """Moved along the last axis, with zeros where nothing is known."""
+    source = np.arange(values.shape[-1]) - steps
+    return values.take(source, -1, mode="clip") * ((source >= 0) & (source < len(source)))
 
 
 def _change_costs(

@@ -10,49 +10,53 @@ from numpy.typing import NDArray
 from thinslice.core.traits import Floats
 from thinslice.faces.lips import FRAMES_A_STEP, spectra
 
-EDGES = 700 * np.expm1(np.linspace(np.log1p(60 / 700), np.log1p(7600 / 700), 41))  # 40 mel bands
-CEPSTRA = 24
-QUIET = 25  # this percentage of the frames of speech, the quietest, is left out
-FOLDS, FOLD_STEPS = 6, 5  # the folds take turns, this many steps at a time
-PRIOR_FRAMES = 250  # a speaker's distribution starts as this many frames of the whole clip's
-FURTHEST = 6.0  # the most log odds that one frame can give
+# Mel bands that are narrow enough, with this many cepstra, to show the pitch of a voice.
+BANDS, CEPSTRA = 64, 36
+EDGES = 500 * np.expm1(np.linspace(np.log1p(60 / 500), np.log1p(7600 / 500), BANDS + 1))
+QUIET = 10  # this percentage of the frames of speech, the quietest, is left out
+FOLDS, FOLD_STEPS = 5, 6  # the folds take turns, this many steps at a time
+# A speaker's mean and covariance start as this many frames of the whole clip's.
+MEAN_PRIOR, COVARIANCE_PRIOR = 50, 600
+FURTHEST = 3.0  # the most log odds that one frame can give
 
-_COSINES = np.cos(
-    np.outer(np.arange(len(EDGES) - 1) + 0.5, np.arange(1, CEPSTRA + 1)) * np.pi / (len(EDGES) - 1)
-)
+_COSINES = np.cos(np.outer(np.arange(BANDS) + 0.5, np.arange(1, CEPSTRA + 1)) * np.pi / BANDS)
 
 
 class Voices:
     def __init__(self, samples: Floats, speech: NDArray[np.bool_]) -> None:
-        """`speech` marks the steps in which someone speaks."""
+        """`speech` marks the steps in which someone speaks, of which there is at least one."""
         powers = spectra(samples, len(speech), EDGES)[:-1]
         inside = np.flatnonzero(np.repeat(speech, FRAMES_A_STEP))
         loudness = powers[inside].sum(1)
         frames = inside[loudness >= np.percentile(loudness, QUIET)]
         powers = powers[frames]
-        cepstra = np.log(powers + 1e-6 * powers.sum(1, keepdims=True) + 1e-20) @ _COSINES
-        self._cepstra = cepstra - cepstra.mean(0)
-        self._steps, self._count = frames // FRAMES_A_STEP, len(speech)
+        self._cepstra = np.log(powers + 1e-6 * powers.sum(1, keepdims=True) + 1e-20) @ _COSINES
+        self._steps = frames // FRAMES_A_STEP
         self._folds = self._steps // FOLD_STEPS % FOLDS
-        self._anyone = self._log_likelihood(np.ones(len(frames), bool))
+        self.frames = np.bincount(self._steps, minlength=len(speech))  # that each step gives
 
-    def frames(self) -> Floats:
-        """How many frames of each step are used."""
-        return np.bincount(self._steps, minlength=self._count).astype(float)
+    def likeness(self, speakers: NDArray[np.intp]) -> Floats:
+        """`speakers` names the speaker of each step, and there are at least two. For each of them
+        in order, and each step: the log odds that it has their voice and not the likeliest other's.
+        """
+        fits = np.array([self._fit(speakers[self._steps] == each) for each in np.unique(speakers)])
+        second, best = np.sort(fits, 0)[-2:]
+        odds = (fits - np.where(fits == best, second, best)).clip(-FURTHEST, FURTHEST)
+        return np.array([np.bincount(self._steps, row, len(speakers)) for row in odds])
 
-    def likeness(self, turns: NDArray[np.bool_]) -> Floats:
-        """For each step, the log odds that it is the voice of `turns` and not anyone's."""
-        odds = self._log_likelihood(turns[self._steps]) - self._anyone
-        return np.bincount(self._steps, odds.clip(-FURTHEST, FURTHEST), self._count)
+    def _fit(self, own: NDArray[np.bool_]) -> Floats:
+        """Each frame's log likelihood, by the distribution of the `own` frames of other folds."""
 
-    def _log_likelihood(self, own: NDArray[np.bool_]) -> Floats:
+        def weights(known: NDArray[np.bool_], prior: int) -> Floats:
+            amounts = known * (own + prior / len(own))
+            return amounts / (amounts.sum() + 1e-9)
+
         result = np.zeros(len(own))
         for fold in np.unique(self._folds):
             held = self._folds == fold
-            weights = ~held * (own + PRIOR_FRAMES / len(own))
-            weights = weights / (weights.sum() + 1e-9)
-            centred = self._cepstra - weights @ self._cepstra
-            covariance = (centred.T * weights) @ centred + 1e-2 * np.eye(CEPSTRA)
+            centred = self._cepstra - weights(~held, MEAN_PRIOR) @ self._cepstra
+            covariance = (centred.T * weights(~held, COVARIANCE_PRIOR)) @ centred
+            covariance += 1e-2 * np.eye(CEPSTRA)
             distances = (centred[held] @ np.linalg.inv(covariance) * centred[held]).sum(1)
             result[held] = -(distances + np.linalg.slogdet(covariance)[1]) / 2
         return result
