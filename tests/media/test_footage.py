@@ -1,5 +1,6 @@
+import gc
+import re
 import shutil
-import tracemalloc
 
 import av
 import numpy as np
@@ -8,11 +9,17 @@ from harness.media import odd
 from harness.media.writing import Audio, Video, copy, filtered, frames_of, voice_of, write
 
 from thinslice.core.limits import Limits
-from thinslice.faces.watch import read_footage
+from thinslice.faces.watch import read_footage, watch
+from thinslice.media.picture import Frame
 from thinslice.media.timeline import moments
 
 REFRAMED = ("near-vertical.mp4", "near-letterboxed.mp4", "near-pillarboxed.mp4")
-SAME_FRAMING = [n for n in odd.named("same", "near-hdr", "near-messenger") if "unflagged" not in n]
+# Those that change only the sound are in test_sound, and the turned ones in test_end_to_end.
+SAME_FRAMING = [
+    name
+    for name in odd.named("same", "near-hdr", "near-messenger")
+    if not re.search("unflagged|channel|centre|quiet|gap|late-sound.mkv", name)
+]
 
 
 def seen(path, count=2):
@@ -78,7 +85,8 @@ def test_no_face_is_never_replaced_by_the_frame(odd_file):
         assert (footage.faces, footage.portraits, footage.speaker) == ((), (), None)
 
 
-def test_of_two_equal_faces_the_left_is_followed(odd_file, original):
+def test_of_two_equal_faces_the_left_is_followed(odd_file, original, monkeypatch):
+    monkeypatch.setattr("thinslice.faces.viewing.KEPT_PIXELS", 0)  # so frames are decoded again
     footage = seen(odd_file("warn-multiple_faces.mp4"))
     assert codes(footage) == ["multiple_faces"]
     assert_same_views(footage, original)
@@ -140,14 +148,11 @@ def test_a_small_face_in_4k(sample_clip, tmp_path):
         assert shot.box == pytest.approx((0.81, 0.738, 0.85, 0.8), abs=0.01)
 
 
-def test_a_long_clip_is_seen_throughout_and_only_its_views_are_kept(sample_clip, tmp_path):
+def test_a_long_clip_is_seen_throughout_and_few_frames_are_kept(sample_clip, tmp_path):
     path = tmp_path / "long.ts"
-    path.write_bytes(4 * copy(sample_clip, path).read_bytes())
-    tracemalloc.start()
-    footage = seen(path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert footage.duration == pytest.approx(56)
+    path.write_bytes(3 * copy(sample_clip, path).read_bytes())
+    for footage in watch(path, Limits(), 2):  # noqa: B007
+        assert sum(type(each) is Frame for each in gc.get_objects()) < 150  # of 525
+    assert footage.duration == pytest.approx(42)
     assert [shot.time for shot in footage.portraits] == moments(footage.duration, 2)
     assert not codes(footage)
-    assert peak < len(footage.portraits) * 0.35e6 + 12e6

@@ -47,7 +47,8 @@ def judge(changed: Floats, options: FaceOptions) -> Life:
     seen too briefly to tell has the benefit of the doubt."""
     eyes, mouth, elsewhere, step = changed.T
     known, most = np.isfinite(step), np.maximum(eyes, mouth)
-    expressive = most - options.noise_ratio * elsewhere > options.expression
+    noise = np.maximum(options.noise_ratio * elsewhere, options.fade_share * step)
+    expressive = most - noise > options.expression
     # The median passes over key frames, at which even a frozen picture flickers. It also passes
     # over the few new frames of a slow video, but those show expressions.
     calm = cv2.medianBlur(np.where(known, step, 1)[:, None], 5) < options.frozen_change

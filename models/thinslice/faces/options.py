@@ -115,6 +115,9 @@ class FaceOptions:
     noise_ratio: float = 1.3
     """That noise is taken to be this many times the change in the rest of the face. Tuned."""
 
+    fade_share: float = 0.4
+    """In a fade it is at least this share of the whole change, which no blend matches exactly."""
+
     expression_share: float = 0.01
     """A face lives if this share of its steps show an expression, and at least two do."""
 

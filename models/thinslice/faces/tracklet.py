@@ -21,7 +21,6 @@ from thinslice.faces.motion import (
     Pose,
     align,
     correlation,
-    slopes,
 )
 from thinslice.faces.mouths import STEP, mouth_features
 from thinslice.faces.networks import face_descriptor
@@ -142,9 +141,10 @@ class Tracklet:
         if len(chips) < 2:
             return
         self.chip_sum += chips[1:].sum(0)
-        faces = chips[:, 6:42, 6:30]
-        edges = np.hypot(*slopes(chips))[:, 6:42, 6:30].mean((1, 2)) / (faces.std((1, 2)) + 2)
-        read = zip(mouth_features(chips[:-1], chips[1:]), changes(chips), edges[1:], strict=True)
+        faces = chips[1:, 6:42, 6:30]
+        detail = sum(np.abs(np.diff(faces, 2, axis)).mean((1, 2)) for axis in (1, 2))
+        sharp = detail / (faces.std((1, 2)) + 2)
+        read = zip(mouth_features(chips[:-1], chips[1:]), changes(chips), sharp, strict=True)
         for step, (mouth, change, sharpness) in enumerate(read, self.step - len(chips) + 2):
             sighting = self.sightings[step]
             sighting.mouth, sighting.change, sighting.sharpness = mouth, change, float(sharpness)
