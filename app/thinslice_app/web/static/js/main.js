@@ -108,7 +108,10 @@ function setup() {
   };
 }
 
-/** The second click of a double click would repeat the first, or hit what took its place. @param {MouseEvent} event */
+/**
+ * The second click of a double click would repeat the first, or hit what took its place.
+ * @param {MouseEvent} event
+ */
 function ignoreSecondClick(event) {
   const target = /** @type {Element} */ (event.target);
   const isControl = target.matches("dialog") || target.closest("a, button:not(.repeats)");
@@ -117,7 +120,10 @@ function ignoreSecondClick(event) {
   event.stopPropagation();
 }
 
-/** A file dropped beside its target would otherwise replace the page. @param {DragEvent} event */
+/**
+ * A file dropped beside its target would otherwise replace the page.
+ * @param {DragEvent} event
+ */
 function keepPage(event) {
   if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
 }

@@ -14,7 +14,10 @@ for (const methods of Object.values(spec.paths)) {
   }
 }
 
-/** Leaves out the fields that are empty, so that the command shown is short. @param {{body?: unknown}} request */
+/**
+ * Leaves out the fields that are empty, so that the command shown is short.
+ * @param {{body?: unknown}} request
+ */
 function requestInterceptor(request) {
   const { body } = request;
   if (!(body instanceof FormData)) return request;

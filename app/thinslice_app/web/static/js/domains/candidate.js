@@ -7,7 +7,10 @@ import { BIG_FIVE, ofTrait, traitsWith } from "../shared/traits.js";
 /** @param {VersionDetail} version */
 const byName = ({ videos }) => new Map(videos.map((video) => [video.filename, video]));
 
-/** What a clip was told, whichever traits its version knows. @param {Api["DomainVideo"]} [video] */
+/**
+ * What a clip was told, whichever traits its version knows.
+ * @param {Api["DomainVideo"]} [video]
+ */
 function labelsOf(video) {
   const labels = Object.entries(video?.labels ?? {}).filter(([, value]) => value !== null);
   return JSON.stringify([labels, video?.subject, video?.split]);
@@ -38,7 +41,10 @@ function beside(candidate, active) {
   const shared = [...after.keys()].filter((name) => before.has(name));
   const scored = shared.filter((name) => before.get(name)?.scores && after.get(name)?.scores);
 
-  /** @type {(name: string, digits: number, measure: (version: VersionDetail) => number | null | undefined) => Child[]} */
+  /**
+   * @type {(name: string, digits: number, measure: (version: VersionDetail) => number | null |
+   *   undefined) => Child[]}
+   */
   function row(name, digits, measure) {
     const [old, next] = [active, candidate].map(measure);
     const change =

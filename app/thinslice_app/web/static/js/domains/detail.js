@@ -118,7 +118,10 @@ export const domainDetail = component(["name", "summary"], (props) => {
     });
   }
 
-  /** Opens the form, which goes on from the newest work. @param {Partial<Draft>} [start] */
+  /**
+   * Opens the form, which goes on from the newest work.
+   * @param {Partial<Draft>} [start]
+   */
   function edit(start) {
     Object.assign(openDraft(name), start);
     go("domains", name);

@@ -46,7 +46,8 @@ import { store } from "../store/state.js";
  * @property {string} typedTrait
  * @property {Map<string, boolean>} sources Whether each is ticked, where the user changed that.
  * @property {Table | null} table
- * @property {Pick<Prediction, "filename" | "sha256" | "subject">[]} wanted Files that drift asks for.
+ * @property {Pick<Prediction, "filename" | "sha256" | "subject">[]} wanted Files that drift asks
+ *   for.
  * @property {"rate" | "compare"} mode
  * @property {string} chosen The clip in the labeller.
  * @property {boolean} wantsFocus Whether the labeller is to take the keyboard and play.
@@ -70,7 +71,10 @@ const NOTHING = {
 
 let lastKey = 0;
 
-/** The domain's draft, which is started if there is none. @param {string} domain */
+/**
+ * The domain's draft, which is started if there is none.
+ * @param {string} domain
+ */
 export function openDraft(domain) {
   const known = store.drafts.get(domain);
   if (known) return known;
@@ -156,7 +160,11 @@ export async function checkBase(draft, control) {
   if (!(await find(from, control.signal))) await rebase(draft, control);
 }
 
-/** The suggested ones come first, in their order. @param {Draft} draft @returns {DraftClip[]} */
+/**
+ * The suggested ones come first, in their order.
+ * @param {Draft} draft
+ * @returns {DraftClip[]}
+ */
 export function clipsOf({ base, files, removed, table }) {
   const { videos, suggested } = base ?? NOTHING;
   /** @param {Api["DomainVideo"][]} list */
@@ -176,7 +184,10 @@ export function clipsOf({ base, files, removed, table }) {
 export const traitsOf = ({ base, traits }) =>
   traitsWith([...new Set([...(base?.traits ?? []), ...traits])]);
 
-/** The label as it will be once the form is sent. @type {(draft: Draft, clip: DraftClip, trait: string) => number | null} */
+/**
+ * The label as it will be once the form is sent.
+ * @type {(draft: Draft, clip: DraftClip, trait: string) => number | null}
+ */
 export function labelOf({ ratings }, { name, given }, trait) {
   const own = ratings.get(name)?.get(trait);
   return own === undefined ? ofTrait(given?.labels, trait) : own;
@@ -254,7 +265,11 @@ function addFile(draft, file) {
   return name;
 }
 
-/** A file that drift asked for is filed under its result's subject. @param {Draft} draft @param {File[]} files */
+/**
+ * A file that drift asked for is filed under its result's subject.
+ * @param {Draft} draft
+ * @param {File[]} files
+ */
 export async function addFiles(draft, files) {
   const names = files.map((file) => addFile(draft, file));
   draft.chosen = names[0] ?? draft.chosen;
@@ -266,7 +281,11 @@ export async function addFiles(draft, files) {
   }
 }
 
-/** Has a form ask for these results' videos. @param {string} domain @param {Prediction[]} results */
+/**
+ * Has a form ask for these results' videos.
+ * @param {string} domain
+ * @param {Prediction[]} results
+ */
 export function askForClips(domain, results) {
   openDraft(domain).wanted = results.map(({ filename, sha256, subject }) => ({
     filename,
@@ -282,7 +301,10 @@ export function removeClip(draft, name) {
   dropStrayLabels(draft);
 }
 
-/** Drops what was entered for clips and traits that the draft no longer has. @param {Draft} draft */
+/**
+ * Drops what was entered for clips and traits that the draft no longer has.
+ * @param {Draft} draft
+ */
 export function dropStrayLabels(draft) {
   const names = new Set(clipsOf(draft).map((clip) => clip.name));
   const traits = new Set(traitsOf(draft).map((trait) => trait.id));
@@ -301,20 +323,26 @@ export function dropStrayLabels(draft) {
  * @param {Draft} draft
  * @param {object} person
  * @param {string} person.subject
+ * @param {string[]} person.files The SHA-256 of each of their files.
  * @param {string[]} person.stored The names of their clips in this domain.
  * @param {(id: string | null | undefined) => boolean} person.isThem
  * @param {(file: File) => Promise<boolean>} person.isTheirs
  */
-export async function forgetInDraft(draft, { subject, stored, isThem, isTheirs }) {
+export async function forgetInDraft(draft, { subject, files, stored, isThem, isTheirs }) {
   const theirs = new Set(stored);
   for (const clip of clipsOf(draft)) {
     const ids = [subjectOf(draft, clip), clip.given?.subject, clip.stored?.subject];
     if (ids.some(isThem) || (clip.file && (await isTheirs(clip.file)))) theirs.add(clip.name);
   }
-  // A table that could not be read has no list of videos, but its cells are shown.
-  const shown = JSON.stringify(draft.table?.preview ?? null);
-  const isInTable = [subject, ...theirs].some((text) => shown.includes(JSON.stringify(text)));
-  draft.wanted = draft.wanted.filter((each) => !isThem(each.subject));
+  // It can't be told whom a table names until it has been read without a fault.
+  const preview = draft.table?.preview;
+  const isUnread = Boolean(draft.table) && preview?.problems.length !== 0;
+  const shown = JSON.stringify(preview ?? null);
+  const isInTable =
+    isUnread || [subject, ...theirs].some((text) => shown.includes(JSON.stringify(text)));
+  draft.wanted = draft.wanted.filter(
+    (each) => !isThem(each.subject) && !files.includes(each.sha256 ?? ""),
+  );
   if (!theirs.size && !isInTable) return;
 
   if (!draft.sent) draft.task.cancel(); // An upload that is under way would bring them back.
@@ -326,6 +354,6 @@ export async function forgetInDraft(draft, { subject, stored, isThem, isTheirs }
     draft.removed.delete(name);
   }
   dropStrayLabels(draft);
-  const also = isInTable ? ", and so was the table that named them" : "";
-  draft.notes = [`A person was erased, so their clips were taken out of this form${also}.`];
+  const also = isInTable ? ", and so was the table, which may have named them" : "";
+  draft.notes = [`A person was erased, so any clip of theirs was taken out of this form${also}.`];
 }

@@ -105,7 +105,8 @@ export const clipsForm = component(["draft", "domains"], (props) => {
     { immediate: true },
   );
 
-  // A form with nothing in it is closed when the user leaves, so the next starts from the newest work.
+  // A form with nothing in it is closed when the user leaves, so the next starts from the newest
+  // work.
   onUnmounted(() => {
     const isEmpty = draft.domain && !isChanged(draft) && !draft.wanted.length && !draft.sent;
     if (isEmpty && store.drafts.get(draft.domain) === draft) discardDraft(draft.domain);

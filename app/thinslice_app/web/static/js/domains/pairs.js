@@ -100,7 +100,10 @@ export const pairLabeller = component(["draft", "clips"], (props) => {
     toggle(left?.paused ? left : right);
   }
 
-  /** Only one is heard at a time. @param {Event} event */
+  /**
+   * Only one is heard at a time.
+   * @param {Event} event
+   */
   function onPlay({ target }) {
     for (const video of videos()) if (video !== target) video.pause();
   }
@@ -111,7 +114,10 @@ export const pairLabeller = component(["draft", "clips"], (props) => {
     ...{ ArrowDown: () => choose(null), " ": playOther, s: skip, S: skip, Backspace: undo },
   };
 
-  /** A player's own keys, and Space on a button, keep their meaning. @param {KeyboardEvent & {target: Element}} event */
+  /**
+   * A player's own keys, and Space on a button, keep their meaning.
+   * @param {KeyboardEvent & {target: Element}} event
+   */
   function onKeydown(event) {
     const { key, target } = event;
     if (!commands[key] || target.matches("video") || (key === " " && target !== element.value))

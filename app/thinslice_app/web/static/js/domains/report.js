@@ -13,7 +13,10 @@ const VERDICTS = {
   unlabelled: { text: "too few labels", kind: "" },
 };
 
-/** The base model doesn't score a domain's own trait, so that is set against a constant. @param {NonNullable<Report["errors"]>} errors */
+/**
+ * The base model doesn't score a domain's own trait, so that is set against a constant.
+ * @param {NonNullable<Report["errors"]>} errors
+ */
 function errorChart(errors) {
   const traits = traitsWith(Object.keys(errors)).filter(
     ({ id }) => typeof ofTrait(errors, id)?.after === "number",
@@ -66,7 +69,10 @@ function movesChart(moves) {
   );
 }
 
-/** What became of each trait that is the domain's own, or that has comparisons. @param {Report} report */
+/**
+ * What became of each trait that is the domain's own, or that has comparisons.
+ * @param {Report} report
+ */
 function traitFindings({ own_traits: own, comparisons }) {
   const items = [...new Set([...Object.keys(own), ...Object.keys(comparisons)])].map((id) => {
     const [result, pairs] = [ofTrait(own, id), ofTrait(comparisons, id)];
@@ -83,7 +89,10 @@ function traitFindings({ own_traits: own, comparisons }) {
   return items.length > 0 && h("ul.results.trait-findings", items);
 }
 
-/** Only what the version really took from others. @param {Report} report */
+/**
+ * Only what the version really took from others.
+ * @param {Report} report
+ */
 function borrowing({ adapted, similarity, similarity_summary: summary }) {
   const used = adapted ? similarity.filter(({ weight }) => weight >= 0.005) : [];
   if (!used.length) return null;

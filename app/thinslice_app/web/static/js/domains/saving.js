@@ -24,7 +24,10 @@ const MOVED_ON =
 /** @param {unknown[]} entries @param {unknown} [value] */
 const json = (entries, value = entries) => (entries.length ? JSON.stringify(value) : null);
 
-/** The fields that decide how the table is read, for the preview and the save alike. @param {Draft} draft */
+/**
+ * The fields that decide how the table is read, for the preview and the save alike.
+ * @param {Draft} draft
+ */
 export function tableFields({ table, traits, removed, base }) {
   return {
     labels: table?.file,
@@ -56,7 +59,11 @@ export async function preview(draft, signal, instead) {
   });
 }
 
-/** Adds the traits that the user has typed, once the service has accepted their names. @param {Draft} draft @param {AbortSignal} signal */
+/**
+ * Adds the traits that the user has typed, once the service has accepted their names.
+ * @param {Draft} draft
+ * @param {AbortSignal} signal
+ */
 export async function addTypedTraits(draft, signal) {
   const typed = draft.typedTrait.split(",").map((name) => name.normalize("NFC").trim());
   const known = traitsOf(draft).map(({ id }) => id.toLowerCase());
@@ -90,7 +97,11 @@ function fieldsOf(draft) {
   };
 }
 
-/** Finds what the service would refuse, before any video is uploaded. @param {Draft} draft @param {AbortSignal} signal */
+/**
+ * Finds what the service would refuse, before any video is uploaded.
+ * @param {Draft} draft
+ * @param {AbortSignal} signal
+ */
 async function check(draft, signal) {
   await addTypedTraits(draft, signal);
   const name = draft.typedName.trim();
@@ -117,7 +128,11 @@ async function check(draft, signal) {
   }
 }
 
-/** A new domain keeps its clips whatever becomes of its job, so the draft ends here. @param {Draft} draft @param {Control} control */
+/**
+ * A new domain keeps its clips whatever becomes of its job, so the draft ends here.
+ * @param {Draft} draft
+ * @param {Control} control
+ */
 async function create(draft, control) {
   const hasLabels = draft.table || draft.ratings.size || draft.comparisons.length;
   if (!hasLabels && !(await ask(WITHOUT_LABELS))) return;
@@ -129,7 +144,11 @@ async function create(draft, control) {
   finish(draft, [name], tooLate ? TOO_LATE : "");
 }
 
-/** The service keeps nothing of an edit that fails or is cancelled, so the draft stays until then. @param {Draft} draft @param {Control} control */
+/**
+ * The service keeps nothing of an edit that fails or is cancelled, so the draft stays until then.
+ * @param {Draft} draft
+ * @param {Control} control
+ */
 async function edit(draft, control) {
   const { base, domain } = draft;
   if (!base) return;

@@ -1,4 +1,5 @@
-// The parts of a domain's form beside its clips: its own traits, and the domains that it learns from.
+// The parts of a domain's form beside its clips: its own traits, and the domains that it learns
+// from.
 
 import { find, path } from "../shared/api.js";
 import { confirmLoss } from "../shared/dialog.js";
@@ -31,7 +32,10 @@ export const ownTraits = component(["draft"], ({ draft }) => {
     dropStrayLabels(draft);
   }
 
-  /** A trait that the domain has already can't be removed. @param {Trait} trait */
+  /**
+   * A trait that the domain has already can't be removed.
+   * @param {Trait} trait
+   */
   function chip({ id }) {
     const cross = button("×", () => remove(id), "remove", {
       "aria-label": `Remove the trait ${id}`,

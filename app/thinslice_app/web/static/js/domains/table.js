@@ -37,7 +37,11 @@ const SCALE_FROM = {
   words: "by the answers’ words",
 };
 
-/** A mended file keeps the scale and the columns that were chosen for the one before. @param {Draft} draft @param {File} file */
+/**
+ * A mended file keeps the scale and the columns that were chosen for the one before.
+ * @param {Draft} draft
+ * @param {File} file
+ */
 export function chooseTable(draft, file) {
   draft.table = { scale: "", columns: {}, ...draft.table, file, preview: null };
 }
@@ -77,7 +81,11 @@ function withOneScaleQuestion(faults) {
   return [{ message, answers }, ...faults.filter(({ code }) => code !== "outside_scale")];
 }
 
-/** Questions come first. Of faults that repeat, only the first few are spelled out. @param {Table} chosen @param {Api["Fault"][]} faults */
+/**
+ * Questions come first. Of faults that repeat, only the first few are spelled out.
+ * @param {Table} chosen
+ * @param {Api["Fault"][]} faults
+ */
 function faultList(chosen, faults) {
   const questions = faults.filter(({ answers }) => answers.length);
   const others = faults.filter(({ answers }) => !answers.length);

@@ -74,7 +74,9 @@ function embeddingChart(shift) {
   );
 }
 
-/** @type {(title: string, shifts: Api["ShareShift"][], nameOf: (code: string) => string) => Child} */
+/**
+ * @type {(title: string, shifts: Api["ShareShift"][], nameOf: (code: string) => string) => Child}
+ */
 function shareChart(title, shifts, nameOf) {
   const change = (/** @type {Api["ShareShift"]} */ each) => Math.abs(each.recent - each.reference);
   const rows = shifts

@@ -34,7 +34,10 @@ export function closeCamera(stream) {
   for (const track of stream.getTracks()) track.stop();
 }
 
-/** Named by its time, so that saved recordings can be told apart. @param {Blob} data */
+/**
+ * Named by its time, so that saved recordings can be told apart.
+ * @param {Blob} data
+ */
 function recordingOf(data) {
   const time = new Date().toLocaleString("sv").replace(" ", "-").replaceAll(":", "");
   const name = `recording-${time}.${data.type.includes("mp4") ? "mp4" : "webm"}`;
@@ -44,7 +47,8 @@ function recordingOf(data) {
 /**
  * Records for as long as it is shown. `onEnd` gets whatever it caught, also when the user leaves.
  * @typedef {"score" | "discard" | "keep"} Intent
- * @type {(props: {stream: MediaStream, onEnd: (file: File | null, intent: Intent) => void}) => Child}
+ * @type {(props: {stream: MediaStream, onEnd: (file: File | null, intent: Intent) => void}) =>
+ *   Child}
  */
 export const recorder = component(["stream", "onEnd"], ({ stream, onEnd }) => {
   const media = new MediaRecorder(stream);

@@ -53,14 +53,20 @@ export function saveClip(clip) {
   clip.saved = true;
 }
 
-/** Stops its upload, if there is one. A result that it has stays. @param {LocalClip} clip */
+/**
+ * Stops its upload, if there is one. A result that it has stays.
+ * @param {LocalClip} clip
+ */
 export function discardClip(clip) {
   clip.task.cancel();
   store.clips = store.clips.filter((each) => each !== clip);
   if (store.staged === clip) store.staged = null;
 }
 
-/** Puts a clip on the stage, and sends it as the filing form says. @param {LocalClip} clip */
+/**
+ * Puts a clip on the stage, and sends it as the filing form says.
+ * @param {LocalClip} clip
+ */
 export async function score(clip) {
   const subject = store.filing.subject.trim();
   const profile = subject && store.filing.always ? "always" : null;

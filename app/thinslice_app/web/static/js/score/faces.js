@@ -4,7 +4,10 @@
 export const LONGEST_STEP = 0.3;
 const HOLD_SECONDS = 0.06;
 
-/** Whether each box holds the other's centre, as it won't across a cut. @type {(a: number[], b: number[]) => boolean} */
+/**
+ * Whether each box holds the other's centre, as it won't across a cut.
+ * @type {(a: number[], b: number[]) => boolean}
+ */
 function isSamePlace(a, b) {
   return [0, 1].every((axis) => {
     const apart = Math.abs(a[axis] + a[axis + 2] - b[axis] - b[axis + 2]);
@@ -30,7 +33,8 @@ export function faceAt(sightings, time) {
 }
 
 /**
- * The moment to open on. Where there are others, it is one at which the scored person is seen speaking.
+ * The moment to open on. Where there are others, it is one at which the scored person is seen
+ * speaking.
  * @param {Prediction} prediction
  */
 export function openingTime({ alignment, speaker }) {

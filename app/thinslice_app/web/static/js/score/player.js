@@ -14,7 +14,9 @@ const UNPLAYABLE =
   "This browser can’t show the picture. The service reads many more kinds of video than browsers do.";
 const LONGEST_LEAD = 2; // The service leaves out this many seconds of sound before the first frame.
 
-/** @type {(props: {key: number, file: File, prediction?: Prediction, playback: Playback}) => Child} */
+/**
+ * @type {(props: {key: number, file: File, prediction?: Prediction, playback: Playback}) => Child}
+ */
 export const player = component(["file", "prediction", "playback"], (props) => {
   const { file, playback } = props;
   const src = URL.createObjectURL(file);
@@ -48,7 +50,10 @@ export const player = component(["file", "prediction", "playback"], (props) => {
     else video.value?.pause();
   }
 
-  /** A browser can report loaded data before it has a frame, so the frame's time is waited for. @param {{el: HTMLVideoElement}} vnode */
+  /**
+   * A browser can report loaded data before it has a frame, so the frame's time is waited for.
+   * @param {{el: HTMLVideoElement}} vnode
+   */
   async function findOrigin({ el }) {
     const firstFrame = new Promise((resolve) =>
       el.requestVideoFrameCallback((_, { mediaTime }) => resolve(mediaTime)),

@@ -21,7 +21,11 @@ export function invitation() {
   );
 }
 
-/** Stands in for the video of a result, which the user may have. @param {Prediction} prediction @param {Task} task */
+/**
+ * Stands in for the video of a result, which the user may have.
+ * @param {Prediction} prediction
+ * @param {Task} task
+ */
 export function absentVideo(prediction, task) {
   const { id, filename, sha256, subject } = prediction;
   /** @param {File} file */
@@ -44,7 +48,10 @@ export function absentVideo(prediction, task) {
   );
 }
 
-/** The ways to get a clip: a file, the sample and the camera. @param {Task} task */
+/**
+ * The ways to get a clip: a file, the sample and the camera.
+ * @param {Task} task
+ */
 export function useSources(task) {
   const stream = shallowRef(/** @type {MediaStream | null} */ (null));
 

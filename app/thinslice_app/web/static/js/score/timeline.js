@@ -8,7 +8,11 @@ const PAUSE_SECONDS = 1; // In words, stretches with a shorter pause between the
 const SHORTEST_ABSENCE = 0.5;
 const MOST_NAMED = 6;
 
-/** Joins those that are at most `gap` seconds apart. @param {Span[]} spans @param {number} gap */
+/**
+ * Joins those that are at most `gap` seconds apart.
+ * @param {Span[]} spans
+ * @param {number} gap
+ */
 function merged(spans, gap) {
   /** @type {Span[]} */
   const joined = [];
@@ -20,7 +24,10 @@ function merged(spans, gap) {
   return joined;
 }
 
-/** Where the face is not seen. That is unknown once the boxes have expired, and before release 0.3. @param {Prediction} prediction */
+/**
+ * Where the face is not seen. That is unknown once the boxes have expired, and before release 0.3.
+ * @param {Prediction} prediction
+ */
 function absences({ alignment, speaker, duration }) {
   if (!alignment || !speaker?.turns) return [];
   const sightings = alignment.faces.map(({ time }) => ({ start: time, end: time }));
@@ -80,7 +87,11 @@ export function timeline(prediction, playback) {
   );
 }
 
-/** What the lanes show, in sentences whose times lead to those moments. @param {Prediction} prediction @param {Playback} playback */
+/**
+ * What the lanes show, in sentences whose times lead to those moments.
+ * @param {Prediction} prediction
+ * @param {Playback} playback
+ */
 export function turnsInWords(prediction, { seek }) {
   /** @type {(spans: Span[], before: string, after?: string) => Child} */
   function sentence(spans, before, after = ".") {

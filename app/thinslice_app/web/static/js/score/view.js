@@ -55,7 +55,10 @@ export const scoreView = component([], () => {
   );
   watch(() => scored.value?.id, revealScores, { flush: "post" });
 
-  /** On a narrow screen the scores lie below the video. @param {string} [shown] */
+  /**
+   * On a narrow screen the scores lie below the video.
+   * @param {string} [shown]
+   */
   function revealScores(shown) {
     if (!shown || !heading.value) return;
     heading.value.focus({ preventScroll: true });

@@ -13,7 +13,10 @@ function mark({ score, low, high }) {
   return h("span.lane", { style: { "--score": score, "--low": low, "--high": high } }, h("i"));
 }
 
-/** @type {(props: {key: string, segments: Api["Segment"][], length: number, playback: Playback}) => Child} */
+/**
+ * @type {(props: {key: string, segments: Api["Segment"][], length: number, playback: Playback}) =>
+ *   Child}
+ */
 export const windows = component(["segments", "length", "playback"], (props) => {
   const shown = ref(0);
   watch(

@@ -36,7 +36,8 @@ function watchUpload(xhr, { onProgress, cancel }) {
 
 /**
  * It uses XMLHttpRequest, since fetch doesn't report an upload's progress.
- * @type {(method: string, to: string, key: string | null, options: Options) => Promise<XMLHttpRequest>}
+ * @type {(method: string, to: string, key: string | null, options: Options) =>
+ *   Promise<XMLHttpRequest>}
  */
 function send(method, to, key, { body, headers, type = "json", signal, upload }) {
   return new Promise((resolve, reject) => {
@@ -82,7 +83,11 @@ export async function request(method, to, options = {}) {
 /** @param {string} from @param {AbortSignal} [signal] */
 export const get = (from, signal) => request("GET", from, { signal });
 
-/** Resolves to null where there is no such thing. @param {string} from @param {AbortSignal} [signal] */
+/**
+ * Resolves to null where there is no such thing.
+ * @param {string} from
+ * @param {AbortSignal} [signal]
+ */
 export const find = (from, signal) =>
   get(from, signal).catch((problem) => (problem.status === 404 ? null : Promise.reject(problem)));
 
@@ -100,7 +105,10 @@ export function path([first, ...rest], parameters = {}) {
   return `v1/${[first, ...rest.map(encodeURIComponent)].join("/")}${query && `?${query}`}`;
 }
 
-/** A form of the fields that have a value. A list repeats its field. @param {Record<string, unknown>} fields */
+/**
+ * A form of the fields that have a value. A list repeats its field.
+ * @param {Record<string, unknown>} fields
+ */
 export function form(fields) {
   const body = new FormData();
   for (const [name, value] of given(fields)) {

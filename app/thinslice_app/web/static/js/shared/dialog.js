@@ -14,7 +14,11 @@ import { button, h } from "./dom.js";
  * @property {(accepted: boolean) => void} [resolve]
  */
 
-/** Resolves to whether it was accepted. @param {Question} question @returns {Promise<boolean>} */
+/**
+ * Resolves to whether it was accepted.
+ * @param {Question} question
+ * @returns {Promise<boolean>}
+ */
 export function ask(question) {
   if (store.question) return Promise.resolve(false);
   return new Promise((resolve) => {
@@ -22,7 +26,10 @@ export function ask(question) {
   });
 }
 
-/** Asks before something is lost for good. @type {(title: string, body: Child, action: string) => Promise<boolean>} */
+/**
+ * Asks before something is lost for good.
+ * @type {(title: string, body: Child, action: string) => Promise<boolean>}
+ */
 export const confirmLoss = (title, body, action) =>
   ask({ title, body, action, kind: "danger", decline: "Keep it" });
 

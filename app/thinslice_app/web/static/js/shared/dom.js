@@ -32,7 +32,12 @@ export function component(names, setup) {
   return (props) => vnode(definition, props);
 }
 
-/** @param {Child} label @param {() => unknown} onClick @param {string} [kind] @param {Attributes} [more] */
+/**
+ * @param {Child} label
+ * @param {() => unknown} onClick
+ * @param {string} [kind]
+ * @param {Attributes} [more]
+ */
 export function button(label, onClick, kind, more) {
   const attributes = { type: "button", onClick: () => onClick(), ...more };
   return h(kind ? `button.${kind}` : "button", attributes, label);
@@ -50,7 +55,10 @@ export function textInput(value, onValue, more) {
   return h("input", { type: "text", maxlength: 200, value, onInput, ...plain, ...more });
 }
 
-/** @type {(label: Child, checked: boolean, onValue: (on: boolean) => unknown, more?: Attributes) => Child} */
+/**
+ * @type {(label: Child, checked: boolean, onValue: (on: boolean) => unknown, more?: Attributes) =>
+ *   Child}
+ */
 export function checkbox(label, checked, onValue, more) {
   const onChange = (/** @type {InputChange} */ { target }) => onValue(target.checked);
   return h("label.check", h("input", { type: "checkbox", checked, onChange, ...more }), label);
@@ -104,6 +112,9 @@ export const CATCHES_FOCUS = {
   },
 };
 
-/** Whether a key press is for the browser, or is a key held down. @param {KeyboardEvent} event */
+/**
+ * Whether a key press is for the browser, or is a key held down.
+ * @param {KeyboardEvent} event
+ */
 export const isNoCommand = (event) =>
   event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.isComposing;

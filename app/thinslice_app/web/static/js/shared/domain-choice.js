@@ -6,7 +6,8 @@ import { useDomains } from "../store/replies.js";
 import { field, select } from "./dom.js";
 
 /**
- * Gives the function that draws the choice. A chosen domain that was deleted is dropped, with a word.
+ * Gives the function that draws the choice. A chosen domain that was deleted is dropped, with a
+ * word.
  * @param {string} label
  * @param {() => string} chosen Its name, or "" for the base model.
  * @param {(name: string) => void} choose

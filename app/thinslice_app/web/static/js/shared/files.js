@@ -10,7 +10,10 @@ export const TABLES = ".csv,.tsv,.txt,.xlsx,.json,.jsonl";
 
 /** @typedef {(files: File[]) => unknown} OnFiles */
 
-/** @type {(label: string, options: {accept: string, multiple?: boolean, kind?: string}, onFiles: OnFiles) => Child} */
+/**
+ * @type {(label: string, options: {accept: string, multiple?: boolean, kind?: string}, onFiles:
+ *   OnFiles) => Child}
+ */
 export function chooser(label, { accept, multiple = false, kind }, onFiles) {
   function open() {
     const input = /** @type {HTMLInputElement} */ (document.getElementById("file-picker"));
@@ -25,7 +28,10 @@ export function chooser(label, { accept, multiple = false, kind }, onFiles) {
   return button(label, open, kind);
 }
 
-/** Attributes that make an element take dropped files and folders. @param {OnFiles} onFiles */
+/**
+ * Attributes that make an element take dropped files and folders.
+ * @param {OnFiles} onFiles
+ */
 export function takesDrops(onFiles) {
   /** @typedef {DragEvent & {currentTarget: Element, dataTransfer: DataTransfer}} Drag */
   /** @type {(event: Drag) => void} */

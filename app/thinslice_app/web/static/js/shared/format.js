@@ -37,7 +37,10 @@ export const moment = (text) =>
 /** @param {number | null | undefined} number */
 export const figure = (number, digits = 2) => number?.toFixed(digits).replace("-", "−") ?? "–";
 
-/** Of those that are known. @param {(number | null | undefined)[]} numbers */
+/**
+ * Of those that are known.
+ * @param {(number | null | undefined)[]} numbers
+ */
 export function mean(numbers) {
   const known = numbers.filter((each) => typeof each === "number");
   return known.length ? known.reduce((sum, each) => sum + each) / known.length : null;

@@ -48,7 +48,10 @@ export function progressOf(job) {
   return { text: job.stage === "fitting" ? "Fitting" : reading, share: job.progress };
 }
 
-/** Resolves to whether that came in time. @param {string} id */
+/**
+ * Resolves to whether that came in time.
+ * @param {string} id
+ */
 export async function cancelJob(id) {
   try {
     await request("POST", path(["jobs", id, "cancel"]));

@@ -56,7 +56,10 @@ export function usePages(load, isUnsettled = () => false) {
 
 const STATUS = { queued: "waiting", running: "scoring", failed: "failed", canceled: "cancelled" };
 
-/** @param {Prediction[]} predictions @param {(each: Prediction) => Child} describe What follows its time. */
+/**
+ * @param {Prediction[]} predictions
+ * @param {(each: Prediction) => Child} describe What follows its time.
+ */
 export function resultList(predictions, describe) {
   const items = predictions.map((each) =>
     h(

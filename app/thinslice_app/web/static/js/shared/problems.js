@@ -42,17 +42,26 @@ export class Problem extends Error {
   }
 }
 
-/** Any other error is a fault of the page, and also goes to the console. @param {unknown} error */
+/**
+ * Any other error is a fault of the page, and also goes to the console.
+ * @param {unknown} error
+ */
 export function asProblem(error) {
   if (error instanceof Problem) return error;
   reportError(error);
   return new Problem({ detail: `The page failed: ${error}` });
 }
 
-/** Why a job or a prediction has no result. @param {Prediction | Api["Job"]} job */
+/**
+ * Why a job or a prediction has no result.
+ * @param {Prediction | Api["Job"]} job
+ */
 export const failure = (job) => new Problem(job.error ?? { code: "canceled" });
 
-/** The service puts the names of fields and values between backticks. @param {string} text */
+/**
+ * The service puts the names of fields and values between backticks.
+ * @param {string} text
+ */
 export const marked = (text) => text.split("`").map((part, at) => (at % 2 ? h("i", part) : part));
 
 /** @param {Problem} problem @param {Child} [action] */
@@ -61,7 +70,10 @@ export function problemNotice(problem, action) {
   return h(kind, { role: "alert" }, marked(problem.message), action && [" ", action]);
 }
 
-/** For a reply that failed to load. @param {Reply<unknown>} reply */
+/**
+ * For a reply that failed to load.
+ * @param {Reply<unknown>} reply
+ */
 export function replyProblem({ problem }) {
   const mayMend = problem && ![403, 404].includes(problem.status);
   return problem && problemNotice(problem, mayMend && button("Try again", changed, "link"));

@@ -16,7 +16,8 @@ import { asProblem, problemNotice } from "./problems.js";
  * @property {boolean} cancelling
  * @property {{text: string, share?: number} | null} progress
  * @property {Problem | null} problem
- * @property {<Result>(work: (control: Control) => Promise<Result>) => Promise<Result | undefined>} run
+ * @property {<Result>(work: (control: Control) => Promise<Result>) => Promise<Result | undefined>}
+ *   run
  *   Runs in place of any earlier work. It resolves to undefined if it failed or was replaced.
  * @property {() => void} cancel
  * @property {() => void} clear

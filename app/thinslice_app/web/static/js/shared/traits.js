@@ -22,7 +22,10 @@ export function traitNamed(id) {
   return BIG_FIVE.find((trait) => trait.id === id) ?? own;
 }
 
-/** A domain's own traits, and then the Big Five. @param {string[]} ids */
+/**
+ * A domain's own traits, and then the Big Five.
+ * @param {string[]} ids
+ */
 export const traitsWith = (ids) => [...ids.map(traitNamed).filter(({ own }) => own), ...BIG_FIVE];
 
 /**
@@ -49,7 +52,10 @@ export function inWords(trait, { percentile, percentile_low: low, percentile_hig
 /** @param {Api["Trait"]} value */
 export const interval = ({ low, high }) => `${low.toFixed(2)}–${high.toFixed(2)}`;
 
-/** Thin slices from 0 to 1. Those in the interval stand taller. @param {Api["Trait"] | null} value */
+/**
+ * Thin slices from 0 to 1. Those in the interval stand taller.
+ * @param {Api["Trait"] | null} value
+ */
 export function ruler(value) {
   const SLICES = 60;
   const slices = Array.from({ length: SLICES + 1 }, (_, index) => {
@@ -61,7 +67,10 @@ export function ruler(value) {
   return h("div.ruler", { "aria-hidden": true }, slices);
 }
 
-/** A bar that grows left or right from the middle. @param {number} share From -1 to 1. */
+/**
+ * A bar that grows left or right from the middle.
+ * @param {number} share From -1 to 1.
+ */
 export function signedBar(share) {
   const style = { "--size": Math.abs(share) };
   return h("span.signed-bar", { class: share < 0 ? "down" : "up", style });

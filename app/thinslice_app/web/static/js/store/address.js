@@ -29,13 +29,19 @@ export function go(...parts) {
   readAddress();
 }
 
-/** Goes there in place of the present address, which leaves the history. @param {...Part} parts */
+/**
+ * Goes there in place of the present address, which leaves the history.
+ * @param {...Part} parts
+ */
 export function redirect(...parts) {
   history.replaceState(null, "", address(...parts));
   readAddress();
 }
 
-/** Shows a notice at the present address, until the user leaves it. @param {string} text */
+/**
+ * Shows a notice at the present address, until the user leaves it.
+ * @param {string} text
+ */
 export function say(text) {
   store.notice = { at: address(...store.route), text };
 }

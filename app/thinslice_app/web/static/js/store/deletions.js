@@ -42,7 +42,10 @@ async function follow(deletion) {
 
 export const resumeDeletions = () => store.deletions.forEach(follow);
 
-/** Drops the notices of a section's finished deletions. @param {string} section */
+/**
+ * Drops the notices of a section's finished deletions.
+ * @param {string} section
+ */
 export function dismissDeletions(section) {
   store.deletions = store.deletions.filter(
     (each) => each.section !== section || each.status === "pending",

@@ -36,7 +36,7 @@ async function forgetHere({ subject, files, domains }) {
   }
   for (const [name, draft] of store.drafts) {
     const stored = domains.find((domain) => domain.name === name)?.clips ?? [];
-    await forgetInDraft(draft, { subject, stored, isThem, isTheirs });
+    await forgetInDraft(draft, { subject, files, stored, isThem, isTheirs });
   }
   if (store.route[0] === "subjects" && isThem(store.route[1])) redirect("subjects");
   store.lastAddress.clear();
@@ -50,7 +50,10 @@ export function forgetResult(id) {
   store.ownResults = store.ownResults.filter((each) => each !== id);
 }
 
-/** Views that offer a choice of domains drop this one when they next read the list. @param {string} name */
+/**
+ * Views that offer a choice of domains drop this one when they next read the list.
+ * @param {string} name
+ */
 export function forgetDomain(name) {
   discardDraft(name);
   store.lastAddress.delete("domains");

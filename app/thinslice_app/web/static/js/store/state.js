@@ -57,7 +57,10 @@ export function changed() {
   store.revision++;
 }
 
-/** Whether the key has any of these scopes. @param {...string} scopes */
+/**
+ * Whether the key has any of these scopes.
+ * @param {...string} scopes
+ */
 export const may = (...scopes) => scopes.some((scope) => store.scopes?.includes(scope));
 
 export async function forgetKey() {
