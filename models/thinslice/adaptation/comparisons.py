@@ -11,6 +11,7 @@ from thinslice.core.traits import Floats
 LEAST_DEVIATION, MOST_DEVIATION = 0.6, 4.0
 DEVIATION_PRIOR = 3.0  # the starting value of 1 counts for as much as this many well-known clips
 ROUNDS = 3
+LEAST_ERROR_SHARE = 0.6  # of the error's variance as Fisher's information gives it
 
 
 @dataclass(frozen=True)
@@ -78,4 +79,7 @@ def bradley_terry(choices: Choices) -> tuple[Floats, Floats]:
         variance = (strengths @ strengths + DEVIATION_PRIOR) / (reliability.sum() + DEVIATION_PRIOR)
         variance = float(np.clip(variance, LEAST_DEVIATION**2, MOST_DEVIATION**2))
     # The prior's pull toward zero is undone, as the head's regression has a prior of its own.
-    return strengths / reliability / variance**0.5, 1 / (information * variance)
+    scores, errors = strengths / reliability / variance**0.5, 1 / (information * variance)
+    # Fisher's information overstates the error of few choices, and a domain's intervals would then
+    # be too narrow. The errors can add up to no more than the scores' variance beyond the unit.
+    return scores, errors * np.clip((scores.var() - 1) / errors.mean(), LEAST_ERROR_SHARE, 1)
