@@ -30,6 +30,7 @@ SwaggerUIBundle({
   dom_id: "#reference",
   deepLinking: true,
   tryItOutEnabled: true,
+  showExtensions: true, // The meanings of error and warning codes are in `x-enumDescriptions`.
   validatorUrl: null,
   requestInterceptor,
 });

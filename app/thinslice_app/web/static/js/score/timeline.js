@@ -4,7 +4,7 @@ import { button, component, h } from "../shared/dom.js";
 import { clock } from "../shared/format.js";
 import { LONGEST_STEP } from "./faces.js";
 
-const PAUSE_SECONDS = 1; // In words, stretches with a shorter pause between them are one.
+const PAUSE_SECONDS = 1.5; // In words, stretches with a shorter pause between them are one.
 const SHORTEST_ABSENCE = 0.5;
 const MOST_NAMED = 6;
 
