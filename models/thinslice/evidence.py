@@ -30,7 +30,7 @@ NO_SPEECH = Notice(
 )
 NOT_ENGLISH = Notice(
     "not_english",
-    "Speech that was not recognised as English counts for its voice but not for its words. "
+    "Some or all of the speech was not recognised as English, so its words don't count. "
     "Accuracy has been measured on English only.",
 )
 SHORT_CLIP = Notice(
@@ -79,7 +79,7 @@ def weigh(
     warnings = {
         NO_FACE: not faces.any(),
         NO_SPEECH: not speech.any() and "other_voice" not in codes,
-        NOT_ENGLISH: any(each.language != "en" for each in found.utterances),
+        NOT_ENGLISH: any(language != "en" for language in found.languages),
         SHORT_CLIP: long_enough < 1,
         FEW_FACES: mostly_thin(faces),
         LITTLE_SPEECH: mostly_thin(speech) and long_enough == 1,

@@ -38,6 +38,7 @@ class Extraction:
     features: EncodedClip
     footage: Footage
     utterances: tuple[Utterance, ...]  # without their samples and states
+    languages: set[str | None]  # see `Listening.languages`
     seconds: dict[str, float]
 
 
@@ -146,7 +147,8 @@ class _Encoding:
         }
         words = tuple(word for utterance in utterances for word in utterance.words)
         features = EncodedClip(footage.duration, words, streams)
-        return Extraction(features, footage, utterances, self._stopwatch.seconds())
+        languages = self._listening.languages()
+        return Extraction(features, footage, utterances, languages, self._stopwatch.seconds())
 
     def close(self) -> None:
         self._listening.close()

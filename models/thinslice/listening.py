@@ -42,6 +42,7 @@ class Listening:
         self._samples: Floats = np.zeros(0, np.float32)
         self._sounds = 0  # how many it has been given
         self._wanted: list[Future[list[Heard]]] = []
+        self._whole: list[Future[list[Heard]]] = []  # of all the sound, for its languages
 
     def begin(self, sound: Sound) -> None:
         """Listen to all of `sound`, in place of any earlier one."""
@@ -64,12 +65,20 @@ class Listening:
             reached = [(start - REACH, end + REACH)]
             key = self._sounds, start, end, *within(heard or [(0, math.inf)], reached)
             self._wanted.append(self._steps.once(key, partial(self._hear, samples, start, end)))
-        self._steps.keep(self._wanted)
+        if heard is None or not self._wanted:
+            self._whole = self._wanted
+        self._steps.keep(self._wanted + self._whole)
 
     def finish(self) -> tuple[tuple[Utterance, ...], list[dict[str, Series]]]:
         """Each utterance, without its samples and states, and its streams."""
         heard = [each for step in self._wanted for each in self._steps.result(step)]
         return tuple(utterance for utterance, _ in heard), [streams for _, streams in heard]
+
+    def languages(self) -> set[str | None]:
+        """Of all the speech, unless all is left out. A change of language can pass for a change of
+        speaker, so the parts that were left out count too."""
+        steps = self._wanted + self._whole
+        return {utterance.language for step in steps for utterance, _ in self._steps.result(step)}
 
     def close(self) -> None:
         self._steps.close()

@@ -110,6 +110,7 @@ def test_others_turns_reach_no_encoder(stitch, watch, pipeline, tmp_path):
     assert watch(stitch).speaker.reason == "speaks_longest"
     found = pipeline.extractor.extract(tmp_path / "edit.mkv")
     assert {each.language for each in found.utterances} == {"en"}
+    assert found.languages == {"de", "en"}
     assert len(found.features.words) > 10
     assert min(found.footage.shown[0][0], *(each.start for each in found.utterances)) > 4.8
     assert all(min(stream.times, default=5) > 4.8 for stream in found.features.streams.values())

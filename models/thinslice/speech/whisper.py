@@ -48,7 +48,7 @@ SURE, LOST = -1.0, -2.0  # mean log probabilities of a transcript's tokens
 NO_SPEECH = 0.6
 # Whisper is believed to have heard only one language if it is at least this sure of it. Beside
 # English, any other language draws most of its belief.
-ONLY_ENGLISH, ONLY_OTHER = 0.8, 0.98
+ONLY_ENGLISH, ONLY_OTHER = 0.96, 0.98
 PIECE = 3.5  # seconds of speech whose language is asked alone
 LANGUAGE_CHANGE = 2.2  # log odds against a change of language between two pieces
 # Typed transcripts, which models learn from, leave these out.
