@@ -1,14 +1,14 @@
-# An API, two workers, PostgreSQL and S3-style storage. docs/containers.md makes the secrets.
+# An API, two workers, PostgreSQL and S3-style storage. docs/deployment.md makes the secrets.
 name: thinslice
 
 x-settings: &settings
-  THINSLICE_API_KEYS: ${THINSLICE_API_KEYS:?make the secrets as in docs/containers.md}
+  THINSLICE_API_KEYS: ${THINSLICE_API_KEYS:?make the secrets as in docs/deployment.md}
   THINSLICE_DATABASE_URL: postgresql://thinslice@database/thinslice
-  PGPASSWORD: &database-password ${DATABASE_PASSWORD:?make the secrets as in docs/containers.md}
+  PGPASSWORD: &database-password ${DATABASE_PASSWORD:?make the secrets as in docs/deployment.md}
   THINSLICE_STORAGE_URL: s3://thinslice/videos
   THINSLICE_STORAGE_ENDPOINT: http://storage:8080
   THINSLICE_STORAGE_KEY_ID: thinslice
-  THINSLICE_STORAGE_SECRET: ${STORAGE_SECRET:?make the secrets as in docs/containers.md}
+  THINSLICE_STORAGE_SECRET: ${STORAGE_SECRET:?make the secrets as in docs/deployment.md}
 
 x-thinslice: &thinslice
   build:
@@ -75,7 +75,7 @@ services:
     # The folder is the bucket. Without --etag-hash=, a listing hashes every video.
     entrypoint: [sh, -c, "mkdir -p /data/thinslice && exec rclone serve s3 /data --addr=:8080 --etag-hash="]
     environment:
-      RCLONE_AUTH_KEY: '"thinslice,${STORAGE_SECRET:?make the secrets as in docs/containers.md}"'
+      RCLONE_AUTH_KEY: '"thinslice,${STORAGE_SECRET:?make the secrets as in docs/deployment.md}"'
     volumes: [storage:/data]
     healthcheck:
       test: [CMD, nc, -z, 127.0.0.1, "8080"]

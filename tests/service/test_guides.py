@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import subprocess
 
 import pyarrow.parquet
 import pytest
@@ -39,6 +40,29 @@ def test_the_readme(real, sample_clip, tmp_path):
             assert reply["traits"][trait][name] == pytest.approx(value, abs=tolerance)
 
 
+def test_getting_started(real, sample_clip, tmp_path):
+    shutil.copy(sample_clip, tmp_path / "clip.mp4")
+    done = run_commands("docs/getting-started.md", tmp_path, {"localhost:8000": real.url})
+    assert [reply["status"] for reply in replies(done)] == ["succeeded"]
+    assert "Openness" in done.stdout
+
+
+def test_a_study(sample_clip, tmp_path):
+    (tmp_path / "clips").mkdir()
+    for start, name in enumerate(["new.mp4", *(f"clips/p{n}.mp4" for n in range(1, 7))]):
+        cut = ["-ss", str(start), "-t", "2", "-i", sample_clip, "-preset", "ultrafast"]
+        subprocess.run(["ffmpeg", "-v", "error", *cut, tmp_path / name], check=True)
+    for name, text in zip(("ratings", "choices"), blocks("docs/study.md", "csv"), strict=True):
+        (tmp_path / f"{name}.csv").write_text(text)
+    done = run_commands("docs/study.md", tmp_path, cache=tmp_path / "cache")
+    assert "trustworthy" in done.stdout
+    assert "dominant" in (tmp_path / "study.report.md").read_text()
+    assert (tmp_path / "next.csv").read_text("utf-8-sig").startswith("left,right,trait\n")
+    with (tmp_path / "scores.csv").open(encoding="utf-8-sig") as file:
+        [row] = csv.DictReader(file)
+    assert all(float(row[name]) > 0 for name in ("trustworthy", "dominant", "pitch_hz"))
+
+
 def test_domains(real, tmp_path):
     done = run_commands("docs/domains.md", tmp_path, url=real.url)
     assert re.findall(r'"status": "(\w+)"', done.stdout) == ["succeeded"] * 3
@@ -53,8 +77,7 @@ def test_domains(real, tmp_path):
 def test_backend(on_sqlite, sample_clip, tmp_path):
     on_sqlite.fit("reviews", **shots(range(3)))
     (tmp_path / "folder").mkdir()
-    for name in "clip.mp4", "folder/clip.mp4":
-        shutil.copy(sample_clip, tmp_path / name)
+    shutil.copy(sample_clip, tmp_path / "folder/clip.mp4")
     (tmp_path / "made-up.mp4").write_bytes(clip())
     (tmp_path / "videos.csv").write_text("video,subject\nmade-up.mp4,user-17\n")
     done = run_commands("docs/backend.md", tmp_path, {"http://localhost:8000": on_sqlite.url})
@@ -80,34 +103,26 @@ def test_deployment(postgres, s3, tmp_path):
         "AWS_ACCESS_KEY_ID=... AWS_SECRET_ACCESS_KEY=...": account,
     }
     assert run_commands("docs/deployment.md", tmp_path, stand_ins).stdout.count("Started") == 3
-
-
-def test_containers_secrets_are_private(tmp_path):
-    run_commands("docs/containers.md", tmp_path)
     assert (tmp_path / ".env").stat().st_mode & 0o777 == 0o600
     assert len(re.findall(r"=[0-9a-f]{64}\n", (tmp_path / ".env").read_text())) == 3
 
 
 def test_upgrading(on_sqlite, tmp_path):
-    stand_ins = {"localhost:8000": on_sqlite.url, "NEW_MODEL_ID": "first", "OLD_MODEL_ID": "first"}
-    done = run_commands("docs/upgrading.md", tmp_path, stand_ins)
-    assert [model["state"] for model in replies(done)] == ["active"] * 2
+    stand_ins = {"localhost:8000": on_sqlite.url, "MODEL_ID": "first"}
+    [model] = replies(run_commands("docs/upgrading.md", tmp_path, stand_ins))
+    assert model["state"] == "active"
 
 
-def test_the_api_sources_and_subjects(new_server, s3, tmp_path):
+def test_the_requests(new_server, s3, tmp_path):
     s3.client.create_bucket(Bucket="uploads")
     for number in 4021, 4022:
         s3.client.put_object(Bucket="uploads", Key=f"videos/{number}.mp4", Body=clip(number))
     (tmp_path / "clip.mp4").write_bytes(clip())
     server = new_server(env=s3.env, sources="s3://uploads/videos").start()
     server.fit("cooking", **shots(range(3)))
-
-    def run(page):
-        return replies(run_commands(f"docs/{page}.md", tmp_path, {"localhost:8000": server.url}))
-
-    [uploaded], [single, batch] = run("api"), run("sources")
+    done = run_commands("docs/api.md", tmp_path, {"localhost:8000": server.url})
+    uploaded, single, batch, base, cooking, found = replies(done)
     assert (uploaded["status"], single["status"]) == ("succeeded", "succeeded")
     assert [item["prediction"]["reference"] for item in batch["items"]] == ["4021", "4022"]
-    server.idle()
-    base, cooking, both, _ = run("subjects")
-    assert (base["clips"], cooking["model"]["domain"], len(both["items"])) == (2, "cooking", 2)
+    assert (base["clips"], cooking["model"]["domain"]) == (2, "cooking")
+    assert found["items"][0]["id"] == "user-17"

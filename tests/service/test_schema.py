@@ -37,7 +37,7 @@ def test_every_code_that_is_raised_is_documented():
     refusals = raised(r'InputError\(\s*"(\w+)"', *library)
     # Only commands raise this one. The service refits an archive that another model made.
     assert set() < refusals - {"model_mismatch"} <= ERROR_MEANINGS.keys()
-    for page, codes in ("api", ERROR_MEANINGS), ("who-is-scored", [*WARNINGS, *SPEAKER_REASONS]):
+    for page, codes in ("api", ERROR_MEANINGS), ("videos", [*WARNINGS, *SPEAKER_REASONS]):
         assert set(codes) <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / f"{page}.md").read_text()))
     assert set(WARNINGS) == set(get_args(WarningCode))
     assert set(SPEAKER_REASONS) == set(get_args(Speaker.__annotations__["reason"]))
