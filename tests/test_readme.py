@@ -50,6 +50,10 @@ def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
 def test_every_page_that_the_code_names_exists():
     folders = "app", "benchmarks", "models", "scripts"
     files = [ROOT / name for name in ("compose.yaml", "Dockerfile", "NOTICE")]
-    files += [f for folder in folders for end in ("py", "toml") for f in ROOT.glob(f"{folder}/**/*.{end}")]
-    found = re.findall(r'(?:docs/|DOCS / ")([\w-]+\.md)', "".join(f.read_text("utf-8") for f in files))
+    files += [
+        f for folder in folders for end in ("py", "toml") for f in ROOT.glob(f"{folder}/**/*.{end}")
+    ]
+    found = re.findall(
+        r'(?:docs/|DOCS / ")([\w-]+\.md)', "".join(f.read_text("utf-8") for f in files)
+    )
     assert set() < set(found) <= {page.name for page in ROOT.glob("docs/*.md")}
