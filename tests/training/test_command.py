@@ -7,9 +7,11 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
+import av
 import pytest
 from harness import world
 from harness.pages import run_commands
@@ -23,12 +25,23 @@ from thinslice.pipeline import Pipeline
 from thinslice.training.corpus import read_corpus
 
 pytestmark = pytest.mark.long
-CLIPS = 14
+CLIPS, SECONDS = 14, 5
 
 
 def thinslice(*arguments):
     command = [sys.executable, "-m", "thinslice_app", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def shortened(row, path):
+    """The row with the start of its video, which takes a third of the time to encode."""
+    with av.open(row.content) as source, av.open(path, "w") as file:
+        streams = [file.add_stream_from_template(each) for each in source.streams]
+        for packet in source.demux():
+            if packet.dts is not None and packet.dts * packet.time_base < SECONDS:
+                packet.stream = streams[packet.stream.index]
+                file.mux(packet)
+    return replace(row, content=path)
 
 
 def archive_of(rows, home):
@@ -61,11 +74,11 @@ def trained(corpus, tmp_path_factory):
     home = tmp_path_factory.mktemp("own")
     (folder := home / "my-clips").mkdir()
     videos = {r.source: r for r in read_corpus(corpus).rows if isinstance(r.content, Path)}
-    rows = {f"clip{index}.mp4": row for index, row in enumerate(list(videos.values())[:CLIPS])}
+    names = (f"clip{index}.mp4" for index in range(CLIPS))
+    rows = {n: shortened(row, folder / n) for n, row in zip(names, videos.values(), strict=False)}
     lines = [["broken.mp4", 3, 3, 3, 3, 3, 3]]
     (folder / "broken.mp4").write_text("A letter.")
     for name, row in rows.items():
-        (folder / name).symlink_to(row.content)
         lines.append([name, *(1 + 6 * row.labels[[0, 1, 2, 3, 4, 3]]).round(3)])
     lines[1][1] = ""
     with (folder / "labels.csv").open("w", newline="") as file:

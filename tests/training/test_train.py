@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -139,7 +140,12 @@ def test_errors_are_given_by_the_tables_own_columns(own, capsys):
     errors = [each["signed_errors"]["conscientiousness"][0] for each in (generous, others)]
     assert errors[0] < errors[1] - 0.05
     print_results(results)
-    assert "[/c]" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "[/c]" in printed and f"thinslice {version('thinslice')}, torch-" in printed
+    assert (bundle.manifest.release, bundle.manifest.runtime) == (
+        results["release"],
+        results["runtime"],
+    )
     assert "| a\\|b |" in (bundle.folder / "README.md").read_text()
     with pytest.raises(InputError, match="perceived_gender, site"):
         evaluated(corpus, "test", bundle, ["country"])
@@ -160,7 +166,10 @@ def test_a_domain_is_measured_on_the_people_whom_it_was_not_fitted_on(own, tmp_p
     ]
     fit = adapt(bundle, clips, ratings=ratings)
     stored = {"model_id": bundle.id, "head": fit.head.to_json(), "report": fit.report.to_json()}
-    listed = [ArchivedClip(filename=row.clip, sha256=row.digest) for row in rows]
+    listed = [
+        ArchivedClip(filename=row.clip, sha256=row.digest, features=clip.features.to_json())
+        for row, clip in zip(rows, clips, strict=True)
+    ]
     index = Index(name="strict", clips=listed, ratings=ratings, **stored)
     videos = (io.BytesIO(row.content.read_bytes()) for row in rows)
     (tmp_path / "strict.zip").write_bytes(b"".join(pack(index, videos)))
