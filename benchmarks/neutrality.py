@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from benchmarks.adaptation.common import Data, load, parser
-from benchmarks.adaptation.episodes import SCALE, TASTE, shift
+from benchmarks.adaptation.episodes import SCALE, WEIGHT_DEVIATION, WEIGHTS, shift
 from benchmarks.adaptation.faces import at_random
 from benchmarks.adaptation.impressions import Impressions
 from benchmarks.tables import DOCS, publish, table
@@ -30,7 +30,7 @@ Relabel = Callable[[Scored, np.random.Generator], Scored]
 
 def other_weights(rows: Scored, random: np.random.Generator) -> Scored:
     weights = random.normal(size=(rows.embeddings.shape[1], len(TRAITS)))
-    return shift(rows, TASTE, 0.08 * weights / (rows.embeddings @ weights).std(0))
+    return shift(rows, WEIGHTS, WEIGHT_DEVIATION * weights / (rows.embeddings @ weights).std(0))
 
 
 def prejudiced(rows: Scored, _: np.random.Generator) -> Scored:
