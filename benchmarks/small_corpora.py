@@ -20,6 +20,7 @@ from thinslice.training.cache import Cache
 from thinslice.training.corpus import read_corpus
 from thinslice.training.encoding import Encoding, Example
 from thinslice.training.fitting import fit
+from thinslice.training.hints import directions_of
 from thinslice.training.linear import Priors
 from thinslice.training.metrics import measure, summarise
 from thinslice.training.progress import silent
@@ -31,7 +32,8 @@ FIGURES = {"accuracy": ".4f", "pearson": ".2f", "constant_accuracy": ".4f", "cov
 def draw(recipe: Recipe, training: list[Example], held: list[Example]) -> list[float]:
     """`FIGURES` on the held people, and the share of traits that `train` would call learned."""
     options = {"seed": 0, "device": "cpu", "cache": Cache.open(), "progress": silent}
-    fitted = fit(recipe, training, Priors(), **options)
+    priors = Priors(hints=directions_of(recipe, None, Cache.open()))
+    fitted = fit(recipe, training, priors, **options)
     assert fitted.out_of_fold is not None
     labels, held_labels = (np.array([e.row.labels for e in part]) for part in (training, held))
     left_out, constant = fitted.out_of_fold[:, 0], labels.mean(0)
@@ -62,7 +64,7 @@ def main() -> None:
         means = np.mean([draw(recipe, [pool[i] for i in own], held) for own in chosen], 0)
         lines.append([count, *map(format, means, [*FIGURES.values(), ".0%"])])
     header = ["People", "Accuracy", "r", "Constant", "Inside the interval", "Traits called learned"]
-    publish({"small": table(header, lines)}, DOCS / "training.md" if options.write else None)
+    publish({"small": table(header, lines)}, DOCS / "results.md" if options.write else None)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ from thinslice.training.encoding import Encoding
 from thinslice.training.evaluate import assess
 from thinslice.training.fitting import fit
 from thinslice.training.groups import audit, group_columns, publishable
-from thinslice.training.hints import hint_directions
+from thinslice.training.hints import directions_of
 from thinslice.training.linear import Priors
 from thinslice.training.lips import train_lips
 from thinslice.training.metrics import shared_error
@@ -174,8 +174,7 @@ def measure_priors(
     recipe, shifts = encoding.recipe, {}
     if recipe.training.steadiness:
         shifts = measure_shifts(encoding, rows, videos)
-    hints = {n: hint_directions(s, runtime.encoders) for n, s in recipe.streams.items() if s.hints}
-    return Priors(shifts, hints)
+    return Priors(shifts, directions_of(recipe, runtime.encoders, encoding.cache))
 
 
 def _are_videos(rows: Sequence[Row]) -> bool:
