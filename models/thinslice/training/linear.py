@@ -19,7 +19,7 @@ from thinslice.training.samples import Samples
 
 RIDGE_COMPONENTS = 640  # of each stream; ridge shrinks the rest to nothing anyway
 HINT_WEIGHT = 0.3  # the hints' variance, over their stream's
-SHARED_SHIFT = 6
+SHARED_SHIFT = 15  # how many times a move that all twins share counts, beside each one's own
 PENALTIES = (0.5, 200)  # the least and the most
 
 
