@@ -25,9 +25,9 @@ LIMITS = (
     "voice."
 )
 VECTOR = {
-    "neutral": "A profile's `vector` is neutral: the line between the perceived genders' mean "
-    "scores is taken out of it. The five scores predict the raters, and are not neutral. Nor is "
-    "the embedding.",
+    "neutral": "A profile's `vector` is neutral to perceived gender: the line between the groups' "
+    "mean scores is taken out of it. Nothing is done about perceived ethnicity. The five scores "
+    "predict the raters and are not neutral, and nor is the embedding.",
     "unaudited": "**A profile's `vector` is unaudited**, and may reveal perceived gender, as the "
     "scores and the embedding may. To make it neutral, train with a `perceived_gender` column.",
 }
