@@ -171,6 +171,13 @@ def test_without_a_lip_model_nobody_is_accused():
     assert (choice.heard, choice.warnings) == (None, ())
 
 
+def test_the_search_for_turns_reports_progress():
+    """In a long clip of many people it takes many seconds, and a silent decoder is stopped."""
+    faces, calls = [face(voice("own")), face(voice("other"))], []
+    choose(faces, [Sound(voice("own"))], SECONDS, lips(), FaceOptions(), lambda: calls.append(1))
+    assert len(calls) > 1
+
+
 @settings(derandomize=True, deadline=None, max_examples=15)
 @given(
     st.lists(

@@ -13,6 +13,7 @@ from thinslice.faces.lips import FEWEST_STEPS, LipModel, is_seen
 from thinslice.faces.options import FaceOptions
 from thinslice.faces.turns import NOBODY, Account, Hearing, during, spans_of
 from thinslice.media.sound import SPEECH_SECONDS, Sound
+from thinslice.media.survey import Progress
 from thinslice.media.timeline import Span, length, merged, outside, within
 
 BREATH = 0.5  # seconds; a shorter pause doesn't end a turn
@@ -75,6 +76,7 @@ def choose(
     duration: float,
     lips: LipModel | None,
     options: FaceOptions,
+    progress: Progress = lambda: None,
 ) -> Choice:
     """Without a lip model, the most prominent living face is scored with the first sound."""
     first = sounds[0] if sounds else None
@@ -86,7 +88,7 @@ def choose(
     spoken = [each for each in sounds if during(each.speech, len(candidates[0].seen)).any()]
     rivals = list(living)
     if lips and spoken:
-        hearings = [Hearing(sound, candidates, lips, options) for sound in spoken]
+        hearings = [Hearing(sound, candidates, lips, options, progress) for sound in spoken]
         support = np.max([[each.support(index) for index in order] for each in hearings], 0)
         moving = np.array(order)[support >= 2 * options.sure]
         living = [index for index in order if index in living or index in moving]

@@ -22,6 +22,7 @@ from thinslice.faces.mouths import STEP
 from thinslice.faces.options import FaceOptions
 from thinslice.faces.voices import Voices
 from thinslice.media.sound import Sound
+from thinslice.media.survey import Progress
 from thinslice.media.timeline import Span
 
 Path = NDArray[np.intp]  # for each step, the index of the face that speaks, or NOBODY
@@ -45,9 +46,15 @@ class Hearing:
     """
 
     def __init__(
-        self, sound: Sound, faces: Sequence[Candidate], model: LipModel, options: FaceOptions
+        self,
+        sound: Sound,
+        faces: Sequence[Candidate],
+        model: LipModel,
+        options: FaceOptions,
+        progress: Progress,
     ) -> None:
-        self.sound, self._options = sound, options
+        progress()
+        self.sound, self._options, self._progress = sound, options, progress
         count = len(faces[0].seen)
         self.speech = during(sound.speech, count)
         near_speech = during(sound.speech, count, AROUND_SPEECH)
@@ -165,6 +172,7 @@ class Hearing:
         return float(sums[speaker] - rival - self._speaker_costs[speaker])
 
     def _viterbi(self, speakers: list[int], evidence: Floats, cost_share: float) -> Path:
+        self._progress()
         costs = cost_share * self._changes[:, speakers][:, :, speakers]
         return np.array(speakers)[viterbi(evidence.T, costs)]
 

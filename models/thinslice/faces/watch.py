@@ -64,7 +64,8 @@ def watch(
             return Viewing(read, found, sampled, options, progress, hints)
 
         def decide(people: Sequence[Person]) -> Choice:
-            return choose([each.candidate for each in people], sounds, duration, model, options)
+            candidates = [each.candidate for each in people]
+            return choose(candidates, sounds, duration, model, options, progress)
 
         with (viewing := view(skip=True)).start() as passed:
             sounds = voices(file, found, limits, progress)
