@@ -50,7 +50,7 @@ def window_measures(
     for index, span in enumerate(spans):
         parts = [each.measures for each, at in zip(utterances, own, strict=True) if at == index]
         values = dict(faces[index]) if faces else {}
-        for name in {name for part in parts for name in part}:
+        for name in dict.fromkeys(name for part in parts for name in part):
             found, seconds = zip(
                 *((p[name], p["speech_seconds"]) for p in parts if name in p), strict=True
             )
