@@ -48,8 +48,9 @@ def gpu_problem() -> str | None:
             else "It was built for the CPU. Install a CUDA build"
         )
         return (
-            f"torch {torch.__version__} finds no GPU. {advice}, or run scripts/install.py, which "
-            "picks the build for the driver. --device cpu does without a GPU."
+            f"torch {torch.__version__} finds no GPU. {advice}, or uninstall torch and run "
+            "scripts/install.py, which picks the build for the driver. --device cpu does without "
+            "a GPU."
         )
     try:
         # A build lists a GPU that it has no kernels for, so only running some tells.
