@@ -26,7 +26,7 @@ UNFINISHED = ".unfinished"  # marks an environment that was made here and never 
 # What only scoring, training and the backfill import.
 NOT_FOR_THE_API = frozenset(
     """dlib-bin face_recognition_models huggingface-hub onnx onnxruntime onnxscript pyarrow
-    scikit-learn silero-vad tokenizers torch transformers""".split()  # noqa: SIM905
+    opencv-python-headless scikit-learn silero-vad tokenizers torch transformers""".split()  # noqa: SIM905
 )
 
 
