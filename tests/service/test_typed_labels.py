@@ -151,6 +151,8 @@ def test_a_trait_that_came_on_another_scale_is_not_read_on_the_remembered_one(se
         assert [question] == without_nulls(preview(server, domain=name, **form)["problems"])
     typed = preview(server, domain=name, ratings=ratings(("p0.mp4", "openness", 4)))
     assert openness(typed) == {"p0.mp4": 0.75}
+    both = ratings(("p0.mp4", "openness", 4), ("p0.mp4", "smug", 7))
+    assert preview(server, domain=name, ratings=both)["problems"][0]["code"] == "which_scale"
     assert preview(server, b"video,smug\np0,4\n", domain=name)["videos"][0]["labels"]["smug"] == 0.5
 
 

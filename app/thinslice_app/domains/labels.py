@@ -25,6 +25,7 @@ T = TypeVar("T")
 RATINGS = TypeAdapter(list[GivenRating])
 SUBJECTS = TypeAdapter(dict[FileName, SubjectId | None])
 NO_SUCH_CLIP = "There is no clip {}. Use the video's whole file name."
+MIXED_SCALES = "The domain's traits came on different scales."
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _table(table: LabelTable, base: Snapshot, own: Sequence[str]) -> Edit:
     scale = table.layout.scale if table.ratings else None
     if scale and table.layout.scale_from in ("remembered", "default"):
         if others := _recorded_scales(base, table.ratings) - {scale}:
-            raise _ask_scale("The domain's traits came on different scales.", [*others, scale])
+            raise _ask_scale(MIXED_SCALES, [*others, scale])
         if base.ratings and not base.scale:
             scale = None  # that 0-1 was assumed says nothing of the labels that came before
     cells = {
@@ -164,6 +165,8 @@ def _unstated_scale(given: list[GivenRating], table_scale: str | None, base: Sna
     usual = [table_scale] if table_scale else sorted(_recorded_scales(base, given))
     scales = list(map(parse_scale, dict.fromkeys([*usual, "0-1"])))
     fitting = [scale for scale in scales if all(map(scale.holds, values))]
+    if values and len(usual) > 1 and fitting != [Scale()]:
+        raise _ask_scale(f"{MIXED_SCALES} Send `ratings_scale`, and one scale a request.", usual)
     if len({tuple(map(scale.normalize, values)) for scale in fitting}) > 1:
         question = "The values fit several scales. Send theirs as `ratings_scale`."
         raise _ask_scale(question, [scale.text for scale in fitting])
