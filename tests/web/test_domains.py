@@ -350,6 +350,22 @@ def test_a_second_editor_is_told_and_undoes_nothing(page, cheap, visit):
     assert [videos[each]["labels"]["openness"] for each in ("p1.mp4", "p2.mp4")] == [0.3, 0.9]
 
 
+def test_building_on_a_version_that_lacks_a_labelled_clip_asks_first(page, cheap, visit):
+    name = cheap.fit(unique(), **shots(range(4)))["name"]
+    cheap.fit(name, add=True, **shots([4]))
+    visit(f"domains/{name}")
+    press(page, "Label p4.mp4")
+    slider(page, "openness").fill("0.3")
+    base = page.get_by_label("Build on").and_(page.locator("select"))
+    base.select_option("1")
+    answer(page, "Keep it")
+    expect(base).to_have_value("2")
+    expect(slider(page, "openness")).to_have_value("0.3")
+    base.select_option("1")
+    answer(page, "Drop them")
+    expect(page.locator(".clip-list .pick")).to_have_count(4)
+
+
 def test_a_scale_is_one_question_and_a_deleted_source_is_dropped(page, cheap, visit):
     source = cheap.fit(unique(), **shots(range(20, 24)))["name"]
     rows = [f"p{n}.mp4,{','.join(str(1 + (n + k) % 5) for k in range(5))}" for n in range(10)]

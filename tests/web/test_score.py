@@ -168,6 +168,7 @@ def test_a_dropped_file_shows_progress_and_its_name_and_words_stay_text(
     page.get_by_text("File it under a person").click()
     page.get_by_role("textbox", name="Subject").fill(MARKUP)
     page.get_by_label("Count it even if").check()
+    expect(page.locator(".filing summary")).to_contain_text("count whomever they show")
     video = clip(3, says=MARKUP * 3, gate=str(gate), warns="still_picture")
     drop(page.get_by_text("Drop a video here"), {name: video})
     expect(page.get_by_text("Watching and listening")).to_be_visible()

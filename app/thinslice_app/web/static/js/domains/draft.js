@@ -5,7 +5,9 @@
 
 import { reactive } from "../../vendor/vue.js";
 import { find, get, isActive, path } from "../shared/api.js";
+import { confirmLoss } from "../shared/dialog.js";
 import { resultOf } from "../shared/files.js";
+import { count } from "../shared/format.js";
 import { follow, uploader } from "../shared/jobs.js";
 import { newTask } from "../shared/tasks.js";
 import { ofTrait, traitsWith } from "../shared/traits.js";
@@ -114,7 +116,8 @@ export function discardDraft(domain) {
 }
 
 /**
- * Reads what the draft builds on: that version if it exists, or else the newest work.
+ * Reads what the draft builds on: that version if it exists, or else the newest work. Where the
+ * user chose the version, they are asked before any of their entries is dropped.
  * @param {Draft} draft
  * @param {Control} control
  * @param {number} [wanted]
@@ -139,11 +142,17 @@ export async function rebase(draft, control, wanted) {
     version && find(path(["domains", name, "suggestions"], { version, limit: 100 }), signal),
   ]);
   const { videos, traits, sources } = detail ?? domain;
-  draft.base = {
+  const base = {
     ...{ version, versions, active: domain.active_version, etag: domain.etag },
     ...{ videos, traits, sources, pairs: suggestions?.pairs ?? [] },
     suggested: suggestions?.items.slice(0, 10).map((each) => each.filename) ?? [],
   };
+  const lost = countEntries(draft) - countEntries(keptEntries({ ...draft, base }));
+  const loss = `It lacks the clips or traits for ${count(lost, "entry", "entries")} of yours.`;
+  if (lost && wanted && !(await confirmLoss(`Build on version ${version}?`, loss, "Drop them")))
+    return;
+  if (lost && !wanted) draft.notes.push(`The domain has changed. ${loss} That work is gone.`);
+  draft.base = base;
   const held = new Set(videos.map((each) => each.filename));
   draft.removed = new Set([...draft.removed].filter((each) => held.has(each)));
   dropStrayLabels(draft);
@@ -301,21 +310,37 @@ export function removeClip(draft, name) {
   dropStrayLabels(draft);
 }
 
+/** @typedef {Pick<Draft, "ratings" | "subjects" | "comparisons">} Entries */
+
+/** @param {Entries} entries */
+const countEntries = ({ ratings, subjects, comparisons }) =>
+  [...ratings.values()].reduce((sum, own) => sum + own.size, subjects.size + comparisons.length);
+
 /**
- * Drops what was entered for clips and traits that the draft no longer has.
+ * What was entered for the clips and traits that the draft still has.
  * @param {Draft} draft
+ * @returns {Entries}
  */
-export function dropStrayLabels(draft) {
+function keptEntries(draft) {
   const names = new Set(clipsOf(draft).map((clip) => clip.name));
   const traits = new Set(traitsOf(draft).map((trait) => trait.id));
+  const ratings = new Map();
   for (const [name, own] of draft.ratings) {
-    for (const trait of own.keys()) if (!traits.has(trait)) own.delete(trait);
-    if (!names.has(name) || !own.size) draft.ratings.delete(name);
+    const kept = [...own].filter(([trait]) => traits.has(trait));
+    if (names.has(name) && kept.length) ratings.set(name, new Map(kept));
   }
-  for (const name of draft.subjects.keys()) if (!names.has(name)) draft.subjects.delete(name);
-  draft.comparisons = draft.comparisons.filter(
-    ({ left, right, trait }) => names.has(left) && names.has(right) && traits.has(trait),
-  );
+  return {
+    ratings,
+    subjects: new Map([...draft.subjects].filter(([name]) => names.has(name))),
+    comparisons: draft.comparisons.filter(
+      ({ left, right, trait }) => names.has(left) && names.has(right) && traits.has(trait),
+    ),
+  };
+}
+
+/** @param {Draft} draft */
+export function dropStrayLabels(draft) {
+  Object.assign(draft, keptEntries(draft));
 }
 
 /**

@@ -56,5 +56,7 @@ export function screen(props) {
   const { name, file, stored } = props.clip;
   if (stored?.set_aside && !file)
     return h("div.screen", h("p", `It was set aside. ${stored.set_aside}`));
-  return player({ key: [name, file?.size, file?.lastModified].join(), ...props });
+  // In another version, the same name may stand for another video.
+  const identity = file ? [file.size, file.lastModified] : [props.draft.base?.version];
+  return player({ key: [name, ...identity].join(), ...props });
 }

@@ -20,6 +20,7 @@ export const filingForm = component([], () => {
     // These go on applying to later clips, so they must be seen even when the form is folded away.
     const summary = [
       subject ? ["Clips are filed under ", h("bdi", subject)] : "File it under a person",
+      subject && filing.always && ", and count whomever they show",
       filing.domain ? `. Clips are scored with ${filing.domain}` : choice && ", or choose a domain",
     ];
     const input = textInput(filing.subject, (text) => (filing.subject = text));
