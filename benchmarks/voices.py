@@ -191,11 +191,19 @@ KINDS = (
 )
 
 
+def speaks_longest(case: Case) -> bool:
+    """Someone who is mostly silent may not, and the other is then rightly scored."""
+    speech = case.sounds[0].speech
+    return length(within(speech, case.others)) < length(speech) / 2
+
+
 def cases(people: list[Person], kind, repeats: int) -> Iterator[Case]:
     random = np.random.default_rng(zlib.crc32(kind.__name__.encode()))
     for own in people * (1 if kind is plain else repeats):
         others = [people[index] for index in random.permutation(len(people))]
-        yield kind(own, [each for each in others if each.source != own.source], random)
+        case = kind(own, [each for each in others if each.source != own.source], random)
+        if len(case.faces) == 1 or not case.others or speaks_longest(case):
+            yield case
 
 
 def judge(case: Case, lips: LipModel, options: FaceOptions) -> dict[str, bool]:
