@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.numpy import save_file
 from tests.speech.conftest import sound_of
 
 from thinslice.core.bundle import BUNDLED_LIPS, SAMPLE, Bundle
 from thinslice.faces.candidate import Candidate
-from thinslice.faces.lips import band_powers
+from thinslice.faces.lips import LipModel, band_powers
 from thinslice.faces.mouths import CELLS, KINDS, STEP
 from thinslice.faces.options import FaceOptions
 from thinslice.faces.speaker import choose
@@ -48,7 +49,7 @@ def face(samples, seed=0, **changes):
 
 @cache
 def lips():
-    sounds = [np.roll(voice(name), n * RATE) for name in FILES for n in range(4)]
+    sounds = [np.roll(voice(name), n * RATE) for name in FILES for n in range(7)]
     pairs = [(face(each, 9 + n).mouth, band_powers(each, STEPS)) for n, each in enumerate(sounds)]
     return fit_lips(pairs)
 
@@ -164,6 +165,17 @@ def test_a_photo_keeps_its_voice_unless_its_lips_show_that_it_lives():
     photo = face(voice("own"), living=False)
     assert chosen([photo], voice("other"))[1] == {"still_picture"}
     assert chosen([photo], voice("own"))[1] == set()
+
+
+def test_a_lip_model_of_few_videos_or_an_unknown_number_only_chooses_among_faces(tmp_path):
+    lips().save(path := tmp_path / "lips")
+    assert LipModel.load(path).videos == lips().videos
+    assert LipModel.load(BUNDLED_LIPS).videos >= FaceOptions().least_lip_videos
+    save_file({name: getattr(lips(), name) for name in ("mouth", "sound", "correlations")}, path)
+    faces, sounds = [face(voice("own")), face(voice("other"), 1)], [Sound(voice("other"))]
+    for model in LipModel.load(path), replace(lips(), videos=10):
+        assert choose(faces[:1], sounds, SECONDS, model, FaceOptions()).warnings == ()
+        assert choose(faces, sounds, SECONDS, model, FaceOptions()).person == 1
 
 
 def test_without_a_lip_model_nobody_is_accused():

@@ -54,13 +54,16 @@ class LipModel:
     mouth: Floats  # inputs by mixtures
     sound: Floats
     correlations: Floats
+    videos: int = 0  # that it was fitted on; release 0.2 did not record this
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**load_file(path))
+        parts = load_file(path)
+        videos = int(parts.get("videos", 0))
+        return cls(parts["mouth"], parts["sound"], parts["correlations"], videos)
 
     def save(self, path: Path) -> None:
-        path.write_bytes(save(vars(self)))
+        path.write_bytes(save({name: np.asarray(part) for name, part in vars(self).items()}))
 
     def movements(self, mouth: Floats) -> Floats:
         seen = is_seen(mouth)

@@ -140,6 +140,10 @@ class FaceOptions:
     """A lip model's correlations are scaled down to this root mean square, since they are higher in
     its training videos than in others, and much higher if those were few. Tuned."""
 
+    least_lip_videos: int = 20
+    """A lip model that was fitted on fewer videos chooses among faces and tracks, but never gives
+    speech to nobody. Those of five or ten often find that people don't match their own voices."""
+
     lip_fidelities: tuple[float, float] = (1.0, 0.6)
     """A face and its own voice correlate by one of these shares of what they did in the lip model's
     training videos. The second is for faint lips, as behind a beard or a hand. Tuned."""

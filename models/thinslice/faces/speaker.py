@@ -93,7 +93,9 @@ def choose(
         moving = np.array(order)[support >= 2 * options.sure]
         living = [index for index in order if index in living or index in moving]
         if rivals := _without_copies(living, candidates, lips, options):
-            finding = _find(hearings, rivals, duration, options)
+            unseen = [NOBODY] if lips.videos >= options.least_lip_videos else []
+            accounts = [each.best(rivals + unseen) for each in hearings]
+            finding = _find(hearings, accounts, rivals, duration, options)
 
     chosen = candidates[finding.person]
     beside = [
@@ -133,10 +135,13 @@ def choose(
 
 
 def _find(
-    hearings: Sequence[Hearing], faces: Sequence[int], duration: float, options: FaceOptions
+    hearings: Sequence[Hearing],
+    accounts: Sequence[Account],
+    faces: Sequence[int],
+    duration: float,
+    options: FaceOptions,
 ) -> _Finding:
     """`faces` are those who may speak, the most prominent first."""
-    accounts = [each.best([*faces, NOBODY]) for each in hearings]
     talk = [during(each.sound.speech, len(each.speech), LONGEST_PAUSE / 2) for each in hearings]
 
     def best_track(face: int) -> int:

@@ -40,6 +40,11 @@ def train_lips(videos: Sequence[Path], progress: Progress) -> LipModel | None:
             FEWEST_VIDEOS,
         )
         return None
+    if len(examples) < (least := FaceOptions().least_lip_videos):
+        log.warning(
+            "Fewer than %d videos show one person speaking, so the model will not notice dubs.",
+            least,
+        )
     return fit_lips(examples)
 
 
@@ -58,7 +63,8 @@ def fit_lips(examples: Sequence[tuple[Floats, Floats]]) -> LipModel:
         shared = left.T @ (moves.T @ heard / len(moves)) @ right
         mouth_axes, correlations, sound_axes = np.linalg.svd(shared, full_matrices=False)
         parts = left @ mouth_axes, right @ sound_axes.T, correlations
-        model = LipModel(*(np.ascontiguousarray(p[..., :MIXTURES], np.float32) for p in parts))
+        mouth, sound, strengths = (np.ascontiguousarray(p[..., :MIXTURES], "f") for p in parts)
+        model = LipModel(mouth, sound, strengths, len(examples))
         offsets = [model.match(*example, FaceOptions()).offset for example in examples]
     return model
 
