@@ -2143,6 +2143,18 @@ paths:
           headers:
             X-Request-Id:
               $ref: '#/components/headers/X-Request-Id'
+        '410':
+          description: What the request goes on from is gone for good.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDetails'
+              examples:
+                problem:
+                  $ref: '#/components/examples/problem410'
+          headers:
+            X-Request-Id:
+              $ref: '#/components/headers/X-Request-Id'
         '413':
           description: Past a limit on size or length.
           content:
@@ -2218,6 +2230,10 @@ paths:
                 replace:
                   description: If the domain exists, add the archive as its next version.
                   title: Replace
+                  type: boolean
+                allow_erased:
+                  description: 'Take in clips of people who were erased. Without it: `subject_erased`.'
+                  title: Allow Erased
                   type: boolean
               required:
               - archive

@@ -128,10 +128,15 @@ class Domains(Session):
         *,
         name: str | None = None,
         replace: bool | None = None,
+        allow_erased: bool | None = None,
         **options: Unpack[JobOptions],
     ) -> Steps[Domain]:
-        """Take in what `export_domain` wrote. With `replace`, it becomes the next version."""
-        form = _form({"archive": [archive]}, _fields(options) | {"name": name, "replace": replace})
+        """Take in what `export_domain` wrote. With `replace`, it becomes the next version.
+
+        An archive that holds an erased person is refused, unless `allow_erased` is set.
+        """
+        fields = {"name": name, "replace": replace, "allow_erased": allow_erased}
+        form = _form({"archive": [archive]}, _fields(options) | fields)
         return self._start(Domain, "POST", f"{PATH}:import", options, files=form)
 
     def _start(

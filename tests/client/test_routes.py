@@ -133,7 +133,8 @@ def test_domains(client, untried, bucket, tmp_path):
     assert len(client.preview_labels(domain=name, remove=[], **own).videos) == 8
     assert client.add_clips(name, **own).comparisons == 1
 
-    client.import_domain(client.export_domain(name, tmp_path / "a.zip"), name=copy)
+    saved = client.export_domain(name, tmp_path / "a.zip")
+    client.import_domain(saved, name=copy, allow_erased=True)
     here, there = (client.predict(("a.mp4", clip(30)), domain=each) for each in (name, copy))
     assert here.traits == there.traits
     assert here.traits.warm.low < dict(here.traits)["warm"].score

@@ -79,7 +79,8 @@ def test_a_service_fits_the_same_scores_and_takes_the_archive(study, on_sqlite):
     table = (study / "labels.csv").read_bytes()
     on_sqlite.fit("fitted-study", videos=videos, labels=table, traits=TRAITS, scale="1-7")
     archive = {"archive": (study / "study.zip").read_bytes()}
-    assert on_sqlite.http.post("/v1/domains:import", files=archive).status_code == 201
+    fields = {"allow_erased": "true"}  # other tests erase these made-up people
+    assert on_sqlite.http.post("/v1/domains:import", files=archive, data=fields).status_code == 201
     for name in "fitted-study", "study":
         assert on_sqlite.predict(clip(300), domain=name)["traits"] == json.loads(local)["traits"]
         on_sqlite.delete(f"/v1/domains/{name}")

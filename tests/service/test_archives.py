@@ -19,6 +19,7 @@ def export(server, name, **params):
 
 
 def send(server, archive, **fields):
+    fields["allow_erased"] = "true"  # other tests erase these made-up people from shared servers
     return server.http.post("/v1/domains:import", files={"archive": archive}, data=fields)
 
 
@@ -150,3 +151,20 @@ def test_an_archive_that_unpacks_to_too_much_is_refused(on_sqlite, archive):
     bomb = repacked(archive, lambda members, _: members.update({"videos/0": bytes(130_000_000)}))
     for large in (many, bomb):
         assert code_of(send(on_sqlite, large, name=unique())) == (413, "archive_too_large")
+
+
+def test_an_archive_from_before_an_erasure_does_not_bring_the_person_back(on_sqlite):
+    server, name, copy, person = on_sqlite, unique(), unique(), unique()
+    server.fit(name, **shots(range(220, 225), subjects={"p220.mp4": person}))
+    saved = export(server, name)
+    server.http.delete(f"/v1/subjects/{person}").raise_for_status()
+
+    def unnamed(members, index):
+        for each in index["clips"]:
+            each["subject"] = None
+
+    for old in saved, repacked(saved, unnamed):
+        reply = server.http.post("/v1/domains:import", files={"archive": old}, data={"name": copy})
+        assert code_of(reply) == (410, "subject_erased")
+    assert server.http.get(f"/v1/domains/{copy}").status_code == 404
+    assert send(server, saved, name=copy).status_code == 201

@@ -264,7 +264,8 @@ def test_own_traits_from_ratings_and_comparisons_reach_every_reply(server):
     assert "smug" in report.text
 
     archive = {"archive": server.http.get(f"/v1/domains/{name}:export").content}
-    copy = server.http.post("/v1/domains:import", files=archive, data={"name": unique()}).json()
+    fields = {"name": unique(), "allow_erased": "true"}  # other tests erase these made-up people
+    copy = server.http.post("/v1/domains:import", files=archive, data=fields).json()
     assert (copy["videos"], copy["comparisons"]) == (domain["videos"], len(pairs))
     assert server.predict(clip(300), domain=copy["name"])["traits"] == scored[0]["traits"]
     assert server.fit(copy["name"], method="auto", add=True)["job"]["version"] == 1

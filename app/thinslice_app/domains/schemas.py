@@ -101,6 +101,10 @@ class ImportFields(Release):
     replace: bool = Field(
         default=False, description="If the domain exists, add the archive as its next version."
     )
+    allow_erased: bool = Field(
+        default=False,
+        description="Take in clips of people who were erased. Without it: `subject_erased`.",
+    )
 
 
 class PreviewFields(LabelFields, BaseFields):

@@ -23,7 +23,7 @@ from thinslice_app.jobs import service as job_service
 from thinslice_app.jobs.context import Context
 from thinslice_app.jobs.intake import Intake, Upload
 from thinslice_app.models import fleet
-from thinslice_app.store import clips, domains, jobs, snapshots, versions
+from thinslice_app.store import clips, domains, erasures, jobs, snapshots, versions
 from thinslice_app.store.clips import ReadingRow
 from thinslice_app.store.database import Connection
 from thinslice_app.store.domains import DomainRow
@@ -129,6 +129,8 @@ def import_(intake: Intake, upload: Upload, fields: ImportFields) -> tuple[str, 
         with intake.accepting(content, uploads) as (conn, job_id, intake):
             if job_id is None:
                 domains.lock(conn)
+                if not fields.allow_erased:
+                    _refuse_erased(conn, index)
                 domain = domains.by_name(conn, name) if fields.replace else None
                 domain = domain or editing.create(conn, name, "Send replace=true")
                 ids = arrivals.hold(ctx, conn, domain.id, arrivals.uploaded(uploads))
@@ -148,6 +150,18 @@ def _apply_naming_rules(index: Index) -> None:
         if clip.filename != base_name(clip.filename):
             raise Problem(422, "invalid_archive", detail)
         clip.subject = subject
+
+
+def _refuse_erased(conn: Connection, index: Index) -> None:
+    """A clip that names nobody is known by its content. The domains' lock holds erasures off."""
+    subjects = erasures.erased_at(conn, "subject", {c.subject for c in index.clips if c.subject})
+    files = erasures.erased_at(conn, "file", {c.sha256 for c in index.clips if not c.subject})
+    if count := sum(c.subject in subjects if c.subject else c.sha256 in files for c in index.clips):
+        detail = (
+            f"The archive holds {count} clip(s) of people who have been erased. Export the domain "
+            "again without them. If they are to come back, send `allow_erased`."
+        )
+        raise Problem(410, "subject_erased", detail)
 
 
 def _record(

@@ -123,7 +123,7 @@ def export_domain(ctx: Ctx, name: Name, version: OfVersion = None) -> Response:
     dependencies=ADAPTS,
     responses={
         202: {"model": Domain, "description": "It has another base model, so a job refits it."},
-        **problems(408, 409, 413, 415, 429, 507),
+        **problems(408, 409, 410, 413, 415, 429, 507),
     },
     openapi_extra=form_schema(
         "ImportForm", ImportFields, ["archive"], archive=file_schema("What an export gave.")
