@@ -8,6 +8,7 @@ import numpy as np
 
 from thinslice.core.errors import Notice
 from thinslice.core.reading import OtherTurn, Reason, Speaker, Turn
+from thinslice.core.traits import Floats
 from thinslice.faces.candidate import Candidate
 from thinslice.faces.lips import FEWEST_STEPS, LipModel, is_seen
 from thinslice.faces.options import FaceOptions
@@ -220,7 +221,7 @@ def _without_copies(
     faces: Sequence[int], candidates: Sequence[Candidate], model: LipModel, options: FaceOptions
 ) -> list[int]:
     """Of mirror images and other copies of one mouth, only the first."""
-    kept, movements = [], []
+    kept, movements = list[int](), list[Floats]()
     for face in faces:
         if len(faces) > 1 and is_seen(candidates[face].mouth).sum() >= FEWEST_STEPS:
             moves = model.movements(candidates[face].mouth).ravel()
