@@ -4,6 +4,7 @@ import av
 import numpy as np
 import pytest
 from av.video.reformatter import VideoReformatter
+from harness.media.writing import frames_of
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 from skimage import data
@@ -145,6 +146,13 @@ def test_a_turned_picture_is_seen_upright_and_its_box_stays_as_shown(angle):
         shown = complex(*np.reshape(found.boxes[index], (2, 2)).mean(0) - 0.5)
         assert abs(shown - centre) < 0.04
         assert correlation(found.views[index].face, expected.views[0].face) > 0.85
+
+
+def test_real_faces_that_are_upside_down_are_not_taken_for_sideways(corpus):
+    for name in "05l5bteT_qA", "Tr3A7WODEuM", "_fJcW5234bY", "vr5FWHUkYRM":
+        first = next(frames_of(min((corpus / "videos").glob(f"{name}.*"))))
+        seen = follow(first.to_ndarray(format="rgb24")[::-1, ::-1], seconds=0.2)[1].person.sightings
+        assert abs(rotation(seen[0].face.turn) + 1) < 0.5, name
 
 
 def test_a_passing_tilt_of_the_head_is_left_as_it_is():

@@ -17,7 +17,13 @@ class FaceOptions:
     """A place that a search gives this score gets a closer look. Other things score about -1."""
 
     sure_face: float = 0.4
-    """A new face is followed if the detector gives it this score. A clear one scores 1."""
+    """A new face is followed if the detector gives it this score."""
+
+    clear_face: float = 0.9
+    """A clip's first face is tried at every turn if it scores less than this."""
+
+    usual_turn: float = 0.25
+    """Another turn must then beat the score of the one that was searched by this much."""
 
     most_faces: int = 9
     """At most this many faces are followed at once, and this many people are kept."""

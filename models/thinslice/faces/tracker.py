@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from thinslice.core.traits import Pixels
-from thinslice.faces.face import Face, upright
+from thinslice.faces.face import Face, rotation, upright
 from thinslice.faces.motion import correlation
 from thinslice.faces.mouths import STEP
 from thinslice.faces.options import FaceOptions
@@ -133,6 +134,8 @@ class Tracker:
         if before and before.resume(step, frame, face):
             tracklet = before
         elif face.confidence >= self._options.sure_face:
+            if not self.tracklets or guess.turn != self._turn:
+                face = self._right_way_up(frame, face, guess)
             self.tracklets.append(tracklet := Tracklet(step, frame, face, self._options))
             self._turn = upright(face.roll, 45)
             if before:
@@ -141,6 +144,29 @@ class Tracker:
             return
         self._lost = [(at, each) for at, each in self._lost if each is not before]
         self.in_view.append(tracklet)
+
+    def _right_way_up(self, frame: Frame, face: Face, guess: Face) -> Face:
+        """The detector also finds many faces that are sideways. Their landmarks then give a false
+        roll, which is far from the turn that was tried, and at which it seldom finds them again."""
+        options = self._options
+
+        def levelled_score(found: Face, turn: float) -> float:
+            if (off := abs(found.roll - turn)) < options.tilted / 2:
+                return found.confidence
+            again = locate(frame, replace(found, turn=found.roll), options, thorough=True)
+            if not again:
+                return 0.0
+            return again.confidence - (off + abs(again.roll - found.roll)) / 120
+
+        if (best := levelled_score(face, guess.turn)) >= options.clear_face:
+            return face
+        best += options.usual_turn * (guess.turn == self._turn)
+        for turn in (each for each in (*TURNS, 135.0, -135.0) if each != guess.turn):
+            eyes = guess.centre + (guess.eyes - guess.centre) * rotation(turn - guess.turn)
+            other = locate(frame, replace(guess.at(eyes), turn=turn), options, thorough=True)
+            if other and (score := levelled_score(other, turn)) > best:
+                face, best = other, score
+        return face
 
 
 def _thumbnail(frame: Frame) -> Pixels:
