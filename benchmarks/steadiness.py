@@ -94,7 +94,8 @@ def copy(row: Row, folder: Path, picture: str, sound: str) -> Row:
 def pairs(row: Row, folder: Path) -> Iterator[Row]:
     """For each edit in turn, the video before it and after it."""
     for picture, sound in EDITS.values():
-        yield row if sound else copy(row, folder, "", "")
+        # A short copy is encoded again like its edits, so that the same frames are read from both.
+        yield row if sound else copy(row, folder, "null", "")
         yield copy(row, folder, picture, sound)
 
 
