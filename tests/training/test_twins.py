@@ -18,8 +18,9 @@ def views(sample_clip):
     return portraits_of([frame])[0].views
 
 
+# The scene is cut from a twin at 3:4, so a narrow selfie's scene is less high than the selfie.
 @pytest.mark.parametrize(
-    ("kind", "least", "most"), [("close-up", 0.9, 1.55), ("selfie", 1.4, 2.2), ("border", 2.2, 3.3)]
+    ("kind", "least", "most"), [("close-up", 0.9, 1.55), ("selfie", 1.1, 2.2), ("border", 2.2, 3.3)]
 )
 def test_a_reframed_twin_shows_the_face_at_its_kinds_size(views, kind, least, most):
     twins = portraits_of([degrade(views, kind, np.random.default_rng(seed)) for seed in range(3)])

@@ -6,7 +6,7 @@ import numpy as np
 
 LEARNED, NO_BETTER, UNLABELLED = "learned", "no_better_than_constant", "unlabelled"
 # The mean r of a model trained on one clip of so many people: see `benchmarks.small_corpora`.
-LEARNING_CURVE = {10: 0.26, 30: 0.41, 100: 0.52, 300: 0.59, 1000: 0.63, 1900: 0.64}
+LEARNING_CURVE = {10: 0.28, 30: 0.43, 100: 0.54, 300: 0.59, 1000: 0.63, 1900: 0.64}
 ENOUGH_PEOPLE = 100  # most traits are learned from so many, and nearly all from 300
 
 
