@@ -251,7 +251,7 @@ paths:
                 version:
                   description: Score with this version of it instead.
                   title: Version
-                  maximum: 1000000
+                  maximum: 1000000000
                   minimum: 1
                   type: integer
                 subject:
@@ -292,7 +292,7 @@ paths:
                   title: Domain
                 version:
                   anyOf:
-                  - maximum: 1000000
+                  - maximum: 1000000000
                     minimum: 1
                     type: integer
                   - type: 'null'
@@ -4321,7 +4321,7 @@ paths:
         schema:
           anyOf:
           - type: integer
-            maximum: 1000000
+            maximum: 1000000000
             minimum: 1
           - type: 'null'
           description: The domain's. By default its active one.
@@ -4606,7 +4606,7 @@ paths:
         schema:
           anyOf:
           - type: integer
-            maximum: 1000000
+            maximum: 1000000000
             minimum: 1
           - type: 'null'
           description: The domain's. By default its active one.
@@ -5265,7 +5265,7 @@ paths:
         schema:
           anyOf:
           - type: integer
-            maximum: 1000000
+            maximum: 1000000000
             minimum: 1
           - type: 'null'
           description: The domain's. By default its active one.
@@ -6598,7 +6598,7 @@ components:
         version:
           anyOf:
           - type: integer
-            maximum: 1000000.0
+            maximum: 1000000000.0
             minimum: 1.0
           - type: 'null'
           title: Version
@@ -8600,7 +8600,7 @@ components:
         version:
           anyOf:
           - type: integer
-            maximum: 1000000.0
+            maximum: 1000000000.0
             minimum: 1.0
           - type: 'null'
           title: Version

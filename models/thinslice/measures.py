@@ -54,7 +54,8 @@ def window_measures(
             found, seconds = zip(
                 *((p[name], p["speech_seconds"]) for p in parts if name in p), strict=True
             )
-            values[name] = sum(found) if name == "speech_seconds" else np.average(found, 0, seconds)
+            is_total = name == "speech_seconds"
+            values[name] = sum(found) if is_total else float(np.average(found, weights=seconds))
         result.append(Measures(*span, {name: round(float(v), 3) for name, v in values.items()}))
     return tuple(result)
 

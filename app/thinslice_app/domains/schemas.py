@@ -9,14 +9,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from thinslice.adaptation import METHODS, Report, SuggestedPair
 from thinslice.core.agreement import Agreement
 from thinslice.labels import TableLayout
-from thinslice_app.infra.names import DomainName, Text
+from thinslice_app.infra.names import DomainName, Text, VersionNumber
 from thinslice_app.infra.paging import Page
 from thinslice_app.infra.problems import Fault
 from thinslice_app.infra.sources import Address
 from thinslice_app.jobs.schemas import Job
 from thinslice_app.store.jobs import Reason
 
-VersionNumber = Annotated[int, Field(ge=1, le=1_000_000_000)]
 # Uploads' names are kept in Unicode's composed form.
 FileName = Annotated[str, AfterValidator(partial(unicodedata.normalize, "NFC"))]
 

@@ -20,7 +20,7 @@ def base_name(path: str) -> str:
 DomainName = Annotated[
     str, StringConstraints(max_length=64, pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")
 ]
-VersionNumber = Annotated[int, Field(ge=1, le=1_000_000)]
+VersionNumber = Annotated[int, Field(ge=1, le=1_000_000_000)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=NO_CONTROLS)]
 SearchText = Annotated[Text, AfterValidator(partial(unicodedata.normalize, "NFC"))]
 SubjectId = Annotated[

@@ -137,7 +137,7 @@ def _peaks(scores: Floats) -> list[tuple[complex, float]]:
     """The middle and the score of each patch of scores above 0, the best first."""
     scores, peaks = scores.clip(0), []
     while (best := float(scores.max())) > 0:
-        row, column = np.unravel_index(scores.argmax(), scores.shape)
+        row, column = map(int, np.unravel_index(scores.argmax(), scores.shape))
         top, left = max(0, row - 4), max(0, column - 4)
         patch = scores[top : row + 5, left : column + 5]
         rows, columns = np.indices(patch.shape)

@@ -13,7 +13,8 @@ def face_measures(
     person: Person, own: NDArray[np.bool_], duration: float, options: FaceOptions
 ) -> tuple[dict[str, float], ...]:
     """For each window, over the `own` steps in it. A window with none has no measures."""
-    times, measures = steps(duration), []
+    times = steps(duration)
+    measures: list[dict[str, float]] = []
     for start, end in windows(duration):
         inside = (start <= times) & (times < end)
         seen = [person.sightings[step] for step in np.flatnonzero(inside & own).tolist()]

@@ -81,8 +81,8 @@ def moving_area(
         change = np.minimum(change, cv2.absdiff(first, steadied))
     moved = cv2.blur(change, (3, 3)) > options.moving_levels
     for face in (each.scaled(height) for each in known):
-        top, left = (max(0, round(each - 0.9 * face.size)) for each in (face.y, face.x))
-        moved[top : round(face.y + 2 * face.size), left : round(face.x + 0.9 * face.size)] = False
+        y, x = (max(0, round(each - 0.9 * face.size)) for each in (face.y, face.x))
+        moved[y : round(face.y + 2 * face.size), x : round(face.x + 0.9 * face.size)] = False
     left, top, wide, high = (each / height for each in cv2.boundingRect(moved.astype(np.uint8)))
     if not wide:
         return None

@@ -62,6 +62,8 @@ class Tracklet:
         self.chip_sum = np.zeros((CHIP_HEIGHT, CHIP_WIDTH), np.float32)
         self._options, self._chips = options, list[Floats]()
         self._clarity = -math.inf
+        self._descriptor: Floats | None = None
+        self._pose: Pose
         self._confirm(step, frame, face)
 
     @property
@@ -123,7 +125,7 @@ class Tracklet:
             part, origin, height = surroundings(frame, face, 100)
             inside = face.scaled(height).shifted(-origin)
             self._clearest, self._clarity = recognition_chip(part, inside), clarity
-            self._descriptor: Floats | None = None
+            self._descriptor = None
 
     def _begin_run(self, step: int, frame: Frame, face: Face) -> None:
         self._end_run()

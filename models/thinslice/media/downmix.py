@@ -40,4 +40,4 @@ def differ(stereo: Floats) -> bool:
     quieter, louder = np.sort(np.square(stereo).sum(1))
     if quieter <= louder * 10 ** (DEAD_DB / 10) or not np.ptp(stereo, axis=1).all():
         return False
-    return bool(np.corrcoef(stereo)[0, 1] < ONE_SOUND)
+    return bool(np.corrcoef(stereo[0], stereo[1])[0, 1] < ONE_SOUND)

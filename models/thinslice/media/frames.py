@@ -112,7 +112,7 @@ def cheap_moments(track: Track, moments: Floats, tolerance: float) -> Floats:
 
 def _threads(stream: av.VideoStream, track: Track) -> int:
     """Threads cost more in all, so a small machine uses them only where it would wait for one."""
-    rate = stream.width * stream.height * len(track.times) / max(1, np.ptp(track.times))
+    rate = stream.width * stream.height * len(track.times) / max(1, float(np.ptp(track.times)))
     cores = usable_cores()
     return min(4, cores, max(1, cores // 4, round(rate / PIXEL_RATE)))
 

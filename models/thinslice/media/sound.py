@@ -81,7 +81,7 @@ class _Downmix:
     """Mixes each block, and notes how loud the two sides of stereo blocks are."""
 
     def __init__(self) -> None:
-        self._levels = [np.zeros((2, 0))]
+        self._levels: list[Floats] = [np.zeros((2, 0))]
 
     def __call__(self, channels: Floats, rate: int) -> Floats:
         if len(channels) == 2:

@@ -16,7 +16,8 @@ from thinslice_app.api.routes.domains import ADAPTS, READS, Filename, Name, OfVe
 from thinslice_app.api.routing import new_router
 from thinslice_app.api.uploads import FileField, file_schema, form_schema
 from thinslice_app.domains import service, transfer
-from thinslice_app.domains.schemas import Domain, ImportFields, VersionNumber
+from thinslice_app.domains.schemas import Domain, ImportFields
+from thinslice_app.infra.names import VersionNumber
 from thinslice_app.infra.problems import invalid
 from thinslice_app.jobs.context import Context
 from thinslice_app.store.clips import ClipRow

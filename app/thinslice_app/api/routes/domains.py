@@ -25,10 +25,9 @@ from thinslice_app.domains.schemas import (
     PreviewFields,
     Suggestions,
     VersionDetail,
-    VersionNumber,
 )
 from thinslice_app.infra.keys import Scope
-from thinslice_app.infra.names import Text
+from thinslice_app.infra.names import Text, VersionNumber
 from thinslice_app.infra.problems import invalid
 from thinslice_app.jobs.context import Context
 from thinslice_app.store.jobs import Kind

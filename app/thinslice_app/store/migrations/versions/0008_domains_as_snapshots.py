@@ -22,10 +22,10 @@ down_revision = "0007"
 
 JSON = sa.JSON(none_as_null=True)
 Json = dict[str, Any]
-PLAN = {"clips": {}, "scale": None, "method": "auto", "sources": []}
-ENTRY = {"ratings": {}, "subject": None, "held_out": False}
-EDIT = {"start": None, "added": {}, "removed": [], "changes": {}, "notes": [], "activate": True}
-EDIT |= dict.fromkeys(("scale", "method", "sources"))
+PLAN: Json = {"clips": {}, "scale": None, "method": "auto", "sources": []}
+ENTRY: Json = {"ratings": {}, "subject": None, "held_out": False}
+EDIT: Json = {"added": {}, "removed": [], "changes": {}, "notes": [], "activate": True}
+EDIT |= dict.fromkeys(("start", "scale", "method", "sources"))
 
 
 def upgrade() -> None:
@@ -109,7 +109,7 @@ def _drop_plans() -> None:
         batch.drop_column("refitted_for")
         batch.drop_constraint("uq_domains_name", type_="unique")
     exists = sa.text("deleted IS NULL")
-    where = {"sqlite_where": exists, "postgresql_where": exists}
+    where: Json = {"sqlite_where": exists, "postgresql_where": exists}
     op.create_index("ix_domains_name", "domains", ["name"], unique=True, **where)
     with op.batch_alter_table("versions") as batch:
         for name in ("plan", "origin", "source"):
@@ -140,11 +140,11 @@ def _convert(tables: Any, domain: Any) -> None:
         base_id = by_origin[origin] if number == domain.active_version else base_id
     newest_id = by_origin[max(by_origin)] if by_origin else None
 
-    waiting = sa.select(jobs.c.id, jobs.c.reason, tables["edits"].c.edit).outerjoin_from(
+    edits = sa.select(jobs.c.id, jobs.c.reason, tables["edits"].c.edit).outerjoin_from(
         jobs, tables["edits"]
     )
-    waiting = waiting.where(jobs.c.domain_id == domain.id, jobs.c.kind == "domain")
-    waiting = conn.execute(waiting.where(jobs.c.finished_at.is_(None)).order_by(jobs.c.id)).all()
+    edits = edits.where(jobs.c.domain_id == domain.id, jobs.c.kind == "domain")
+    waiting = conn.execute(edits.where(jobs.c.finished_at.is_(None)).order_by(jobs.c.id)).all()
     refitting = any(job.reason != "requested" and job.edit is None for job in waiting)
     released = base_id is not None or refitting
     if base_id is None:
@@ -153,7 +153,7 @@ def _convert(tables: Any, domain: Any) -> None:
 
     tip, tip_id, will_be_released = PLAN | domain.plan, base_id, released
     for job in waiting:
-        edit = EDIT | (job.edit or {})
+        edit: Json = EDIT | (job.edit or {})
         fit = {"job_id": job.id, "requested": job.reason == "requested", "notes": edit["notes"]}
         fit["activate"] = fit["requested"] and edit["activate"]
         if not fit["requested"]:  # after an erasure, an edit stood for the newest version's refit
@@ -185,7 +185,7 @@ def _ratings(name: str, by_trait: Json) -> list[Json]:
 def _snapshot(plan: Json) -> Json:
     """The columns of its row."""
     entries = {each["filename"]: ENTRY | each | {"id": key} for key, each in plan["clips"].items()}
-    settings = {name: plan[name] for name in ("scale", "method", "sources")} | {"traits": []}
+    settings: Json = {"traits": []} | {name: plan[name] for name in ("scale", "method", "sources")}
     clips = {
         name: {part: each[part] for part in ("id", "subject", "held_out")}
         for name, each in entries.items()
@@ -252,7 +252,7 @@ def _changed(entry: Json, change: Json) -> Json:
 def _name_borrowed_snapshots(versions: sa.Table) -> None:
     conn = op.get_bind()
     rows = conn.execute(
-        sa.select(versions.c["domain_id", "number", "snapshot_id", "borrowed"])
+        sa.select(*versions.c["domain_id", "number", "snapshot_id", "borrowed"])
     ).all()
     snapshot_of = {(row.domain_id, row.number): row.snapshot_id for row in rows}
     for row in rows:
@@ -264,7 +264,7 @@ def _name_borrowed_snapshots(versions: sa.Table) -> None:
 def _complete_heads(tables: Any) -> None:
     """A head from release 0.1 doesn't record what its domain's clips are like."""
     conn, versions, readings = op.get_bind(), tables["versions"], tables["clip_readings"]
-    manifests = dict(conn.execute(sa.select(tables["models"].c["id", "manifest"])).all())
+    manifests = {row.id: row.manifest for row in conn.execute(tables["models"].select())}
     for row in conn.execute(sa.select(versions.c["domain_id", "number", "model_id", "head"])).all():
         if row.head["weights"] is None or row.head.get("scores_only"):
             continue
