@@ -16,7 +16,9 @@ STILLS = (
     "The training rows hold up to three stills, summaries of the voice, and a typed "
     "transcript with no word times. So the model is served voice statistics over long spans, "
     "not for each word, and its training words were spaced evenly over the stills: it can't have "
-    "learnt from the exact timing of face and word. Accuracy is measured on English only."
+    "learnt from the exact timing of face and word. Accuracy is measured on English only. "
+    "The corpus has videos only in `test`. Training degraded some of those, to learn what framing "
+    "and poor sound do, and read none of their labels."
 )
 LIMITS = (
     "Scores predict what the raters would say after a glimpse, with the raters' stereotypes. They "
