@@ -143,7 +143,9 @@ def test_no_slip_in_a_scoped_key_widens_it():
                 assert key[-20:] not in str(error)
 
 
-@pytest.mark.parametrize("key", [new_key(), "a-key", "my.own.key", "reader-key", "ts_mine"])
+@pytest.mark.parametrize(
+    "key", [pytest.param(new_key(), id="new"), "a-key", "my.own.key", "reader-key", "ts_mine"]
+)
 def test_a_key_without_scopes_can_do_everything(key):
     assert scopes_of(key) == set(Scope)
 
