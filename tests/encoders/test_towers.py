@@ -83,7 +83,8 @@ def test_whisper_writes_what_transformers_does(name, start):
     transcriber = stages.SteadyTranscriber("whisper", lambda: model, config, start(name), False)
     sound = torch.zeros(2, 30 * 16_000)
     sound[:, :50_000] = 0.1 * torch.randn(2, 50_000)
-    language, _, tokens, _, looks, states = transcriber.decode(sound, torch.tensor([DETECT, 50261]))
+    found = transcriber.decode(sound, torch.tensor([DETECT, 50261]))
+    language, _, _, tokens, _, looks, states, _ = found
     assert language[1] == 50261
 
     prompt = torch.tensor([[50258, each, 50359, 50363] for each in language])

@@ -66,7 +66,7 @@ def test_a_batch_is_decoded_on_the_device_with_a_wait_only_now_and_then(monkeypa
     with closing(stages.Ours(Runtime("meta", "torch", torch.float16, 1), stages.SMALL)) as ours:
         monkeypatch.setattr(ours.speech, "all_ended", lambda tokens, _: waits.append(len(tokens)))
         sounds = torch.stack([padded(clip.sound) for clip in clips]).to("meta")
-        _, _, tokens, _, looks, states = ours.speech.decode(
+        *_, tokens, _, looks, states, _ = ours.speech.decode(
             sounds, torch.full((3,), DETECT, device="meta")
         )
         place = partial(ours.inference.place, "", example=())

@@ -132,8 +132,9 @@ class Whisper:
         cuts = [STEP * part[0] for part in np.array_split(kept, count)[1:]]
         cuts = [_pause_near(whole.sound, MODEL_RATE, cut, PIECE / 3) for cut in cuts]
         edges = [0.0, *cuts, whole.end - whole.start]
-        pieces = [_input(whole.sound, _kept(whole.speech, span)) for span in pairwise(edges)]
-        chances = np.array(self._inference.run(self._transcriber.identify, pieces))
+        pieces = (np.isin(kept, _kept(whole.speech, span)) for span in pairwise(edges))
+        items = [whole.first.decoded.part(torch.from_numpy(each)) for each in pieces]
+        chances = np.array(self._inference.run(self._transcriber.identify, items))
         path = viterbi(chances, LANGUAGE_CHANGE * (1 - np.eye(chances.shape[1])))
         firsts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
         languages = [self._transcriber.languages[path[first]] for first in firsts]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import torch
@@ -21,6 +22,7 @@ FRAME, HOP = 400, 160
 STATE = 2 * HOP  # samples for each of the encoder's states
 STEP = STATE / MODEL_RATE
 LEAD = 15  # states of silence first: sound that starts inside a word can derail a whole transcript
+TRAIL = 25  # states of the silence at the end that go with a part whose language is asked
 PADDING, SHORTEST, LONGEST = 1.5, 8, 30  # seconds
 GRAIN = 2  # lengths are multiples of this many seconds, so that clips can share a batch
 DETECT = -1  # in place of a language's token
@@ -41,6 +43,12 @@ class Decoded:
     sureness: float  # their mean log probability
     looks: Floats  # tokens x states: where in the sound each was heard
     states: Tensor
+    memory: tuple[Tensor, ...]  # the keys and values that the decoder attends to, on the device
+
+    def part(self, chosen: Tensor) -> tuple[Tensor, ...]:
+        """What `Transcriber.identify` takes, for the `chosen` among the sound's own states."""
+        with_silence = functional.pad(chosen, (LEAD, TRAIL), value=True)
+        return with_silence[: LEAD + len(self.states)].nonzero()[:, 0], *self.memory
 
 
 class Transcriber:
@@ -87,7 +95,7 @@ class Transcriber:
         )
 
     def __call__(self, samples: Tensor, language: Tensor) -> list[Decoded]:
-        found = self.decode(samples.to(self._device), language.to(self._device))
+        *found, memory = self.decode(samples.to(self._device), language.to(self._device))
         languages, first, no_speech, tokens, sureness, looks, states = (e.cpu() for e in found)
         decoded = []
         for row, written in enumerate(tokens.tolist()):
@@ -101,13 +109,15 @@ class Transcriber:
                     float(sureness[row, : max(1, count)].mean()),
                     looks[row, :count, LEAD:].float().numpy(),
                     states[row, LEAD:],
+                    tuple(each.unflatten(0, (len(states), -1))[row] for each in memory),
                 )
             )
         return decoded
 
-    def decode(self, samples: Tensor, language: Tensor) -> tuple[Tensor, ...]:
+    def decode(self, samples: Tensor, language: Tensor) -> tuple[Any, ...]:
         """The fields of `Decoded`, on the device and for the whole batch."""
-        states, memory, token, chances, cache = self._begin(samples)
+        states, *memory = self._encode(self.spectrogram(samples))
+        token, chances, cache = self._begin(memory)
         language_sureness = (chances + self._languages).softmax(1).amax(1)
         no_speech = chances[:, self._no_speech].exp()
         token = language = torch.where(language == DETECT, token, language)
@@ -132,21 +142,28 @@ class Transcriber:
             no_speech,
             *(torch.stack(each, 1) for each in zip(*steps, strict=True)),
             states,
+            memory,
         )
 
-    def identify(self, samples: Tensor) -> Tensor:
-        """A tower of its own: `padded` sounds -> the log probability of each of `languages`."""
-        chances = self._begin(samples.to(self._device))[3]
+    def identify(self, heard: Tensor, *memory: Tensor) -> Tensor:
+        """A tower of its own: a `Decoded.part` -> the log probability of each of `languages` in
+        it. Encoding that part of the sound anew is no more accurate, and takes far longer."""
+        heard = heard.to(self._device)
+        parts = [
+            torch.cat([rows.index_select(axis, own) for rows, own in zip(each, heard, strict=True)])
+            for each, axis in zip(memory, cycle((2, 1)))  # keys are stored transposed
+        ]
+        chances = self._begin(parts)[1]
         return (chances + self._languages).log_softmax(1).cpu()[:, self.languages]
 
-    def _begin(self, samples: Tensor) -> tuple[Tensor, list[Tensor], Tensor, Tensor, list[Tensor]]:
-        """The encoder's states and memory, and what the step that names the language gives."""
-        states, *memory = self._encode(self.spectrogram(samples))
+    def _begin(self, memory: Sequence[Tensor]) -> tuple[Tensor, Tensor, list[Tensor]]:
+        """What the step that names the language gives."""
         heads, width = self._heads
-        cache = [states.new_zeros(len(states), heads, 0, width)] * len(memory)
-        token = torch.full((len(states),), self._start, device=self._device)
+        count = len(memory[0]) // heads
+        cache = [memory[0].new_zeros(count, heads, 0, width)] * len(memory)
+        token = torch.full((count,), self._start, device=self._device)
         token, _, chances, _, *cache = self._advance(token, self._languages, *memory, *cache)
-        return states, memory, token, chances, cache
+        return token, chances, cache
 
     def most_tokens(self, samples: int) -> int:
         return math.ceil(TOKENS_A_SECOND * samples / MODEL_RATE)
