@@ -6,8 +6,13 @@ import numpy as np
 
 from thinslice.core.features import Utterance
 from thinslice.core.reading import Measures
-from thinslice.encoders.prosody.contours import RATE, STEP, contours
-from thinslice.encoders.prosody.encoder import PROMINENCE, SHORTEST, prominent_peaks, spoken_sound
+from thinslice.encoders.prosody.contours import STEP
+from thinslice.encoders.prosody.encoder import (
+    PROMINENCE,
+    SHORTEST,
+    prominent_peaks,
+    spoken_contours,
+)
 from thinslice.media.timeline import length, merged, windows
 
 LONGEST_PAUSE = 2.0  # seconds; a longer silence is not part of speaking
@@ -18,10 +23,9 @@ def speech_measures(utterance: Utterance) -> dict[str, float]:
     """Those that the utterance allows. A whisper has no pitch."""
     spans = [(word.start, word.end) for word in utterance.voiced]
     seconds = length(merged(spans, LONGEST_PAUSE))
-    samples = spoken_sound(utterance)
-    if min(seconds, len(samples) / RATE) < SHORTEST:
+    _, found = spoken_contours(utterance)
+    if not found or seconds < SHORTEST:
         return {}
-    found = contours((samples - samples.mean()) / samples.std())
     voiced, loudness = found.pitch > 0, found.loudness
     peaks = prominent_peaks(loudness, PROMINENCE * float(np.ptp(loudness)))
     measures = {

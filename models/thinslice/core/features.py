@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -80,6 +82,11 @@ class Utterance:
     voiced: tuple[Word, ...] = ()  # whatever was heard as speech, in any language
     language: str | None = None  # ISO 639-1
     measures: dict[str, float] = field(default_factory=dict)  # of the voice and the pace, by name
+
+    @cached_property
+    def worked_out(self) -> dict[str, Any]:
+        """For what several readers need of the samples. A copy by `replace` starts without it."""
+        return {}
 
 
 @dataclass(frozen=True)

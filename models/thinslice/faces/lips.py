@@ -23,7 +23,7 @@ from thinslice.media.sound import RATE
 # These define a lip model's inputs, so stored models depend on them.
 EDGES = (100, 400, 800, 1400, 2400, 4000, 8000)  # of the bands, in hertz
 FRAMES_A_STEP = 4
-FRAME, HOP, BLOCK = 1024, round(RATE * STEP / FRAMES_A_STEP), 1024
+FRAME, HOP, BLOCK = 1024, round(RATE * STEP / FRAMES_A_STEP), 64
 FLOOR = 0.01  # of a band's loud level
 MOUTH_LAGS, SOUND_LAGS = range(-1, 2), range(-4, 4)  # in steps, and in half steps
 

@@ -11,7 +11,7 @@ from thinslice.core.features import Series, Utterance
 from thinslice.core.recipes import Stream
 from thinslice.core.traits import Floats
 from thinslice.encoders.base import SpeechEncoder
-from thinslice.encoders.prosody.contours import HOP, RATE, STEP, contours
+from thinslice.encoders.prosody.contours import HOP, RATE, STEP, Contours, contours
 from thinslice.encoders.prosody.table import EgemapsScale, pause_spread
 from thinslice.media import sound
 from thinslice.runtime.inference import Inference
@@ -40,18 +40,27 @@ class Prosody(SpeechEncoder):
         self._scale = EgemapsScale.load() if scale else None
 
     def encode(self, utterance: Utterance) -> Series:
-        samples = spoken_sound(utterance)
-        seconds = len(samples) / RATE
-        if seconds < SHORTEST:
+        seconds, found = spoken_contours(utterance)
+        if not found:
             return Series.of([], [])
-        vector = _measure(samples)
+        vector = _measure(found)
         if self._scale:
             # A few syllables say little, and would give values that no training clip had.
             vector = self._scale.apply(vector) * min(1.0, seconds / ENOUGH) ** 0.5
         return Series.of([utterance.voiced[0].middle], vector[None].astype(np.float32))
 
 
-def spoken_sound(utterance: Utterance) -> Floats:
+def spoken_contours(utterance: Utterance) -> tuple[float, Contours | None]:
+    """The seconds of sound round the words, and their contours unless they are too few."""
+    if "contours" not in utterance.worked_out:
+        samples, found = _spoken_sound(utterance), None
+        if (seconds := len(samples) / RATE) >= SHORTEST:
+            found = contours((samples - samples.mean()) / samples.std())
+        utterance.worked_out["contours"] = seconds, found
+    return utterance.worked_out["contours"]
+
+
+def _spoken_sound(utterance: Utterance) -> Floats:
     """The sound round the words, at `RATE`. Digital silence is a gap, and not a pause."""
     assert utterance.samples is not None
     samples = soxr.resample(utterance.samples.astype(np.float32), sound.RATE, RATE)
@@ -65,8 +74,7 @@ def spoken_sound(utterance: Utterance) -> Floats:
     return blocks[within & sounding & (distance <= LONGEST_PAUSE / 2)].ravel()
 
 
-def _measure(samples: Floats) -> Floats:
-    found = contours((samples - samples.mean()) / samples.std())
+def _measure(found: Contours) -> Floats:
     loudness, voiced = found.loudness, found.pitch > 0
     peaks = prominent_peaks(loudness, PROMINENCE * float(np.ptp(loudness)))
     unvoiced = STEP * np.diff(np.flatnonzero(np.diff(np.r_[True, voiced, True])))[::2]
