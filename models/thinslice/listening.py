@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from thinslice.core.features import Series, Utterance
-from thinslice.core.traits import Floats
 from thinslice.encoders.streams import Streams
 from thinslice.measures import speech_measures
 from thinslice.media.decoders import Pause
@@ -39,32 +38,32 @@ class Listening:
         self._pause, self._stopwatch = pause, stopwatch
         # Enough to keep the workers busy. More would make a clip that comes later wait for them.
         self._steps: Steps[list[Heard]] = Steps(max(1, workers // 2), pause)
-        self._samples: Floats = np.zeros(0, np.float32)
+        self._sound = Sound(np.zeros(0, np.float32))
         self._sounds = 0  # how many it has been given
         self._wanted: list[Future[list[Heard]]] = []
         self._whole: list[Future[list[Heard]]] = []  # of all the sound, for its languages
 
     def begin(self, sound: Sound) -> None:
         """Listen to all of `sound`, in place of any earlier one."""
-        self._samples, self._sounds = sound.samples, self._sounds + 1
+        self._sound, self._sounds = sound, self._sounds + 1
         self.keep(None)
 
     def keep(self, heard: Sequence[Span] | None) -> None:
         """From now on listen only to these parts of the sound, or to all of it for None."""
-        samples = self._samples
+        sound, samples = self._sound, self._sound.samples
         spans = windows(len(samples) / RATE) if len(samples) else []
         if heard is not None:
             # The rest is silenced, since a recogniser also listens a little beyond its span.
-            samples = np.zeros_like(samples)
+            sound = Sound(np.zeros_like(samples))
             for start, end in within(heard, spans):
                 own = slice(round(start * RATE), round(end * RATE))
-                samples[own] = self._samples[own]
+                sound.samples[own] = samples[own]
             spans = [(a, b) for a, b in within(spans, heard) if b - a >= SHORTEST_TURN]
         self._wanted = []
         for start, end in spans:
             reached = [(start - REACH, end + REACH)]
             key = self._sounds, start, end, *within(heard or [(0, math.inf)], reached)
-            self._wanted.append(self._steps.once(key, partial(self._hear, samples, start, end)))
+            self._wanted.append(self._steps.once(key, partial(self._hear, sound, start, end)))
         if heard is None or not self._wanted:
             self._whole = self._wanted
         self._steps.keep(self._wanted + self._whole)
@@ -83,9 +82,10 @@ class Listening:
     def close(self) -> None:
         self._steps.close()
 
-    def _hear(self, samples: Floats, start: float, end: float) -> list[Heard]:
+    def _hear(self, sound: Sound, start: float, end: float) -> list[Heard]:
         with self._stopwatch.time("recognise"):
-            utterances = self._recogniser.listen(samples, start, end)
+            speech = sound.speech if (start, end) == (0, len(sound.samples) / RATE) else None
+            utterances = self._recogniser.listen(sound.samples, start, end, speech)
         heard = []
         for utterance in utterances:
             self._pause()

@@ -70,6 +70,7 @@ def watch(
         with (viewing := view(skip=True)).start() as passed:
             sounds = voices(file, found, limits, progress)
             if sent := sounds[0] if len(sounds) == 1 else None:
+                sent.speech  # noqa: B018 (once found, it is sent along)
                 yield sent
             yield from _early_portraits(viewing, passed, decide)
         if viewing.damaged:  # skipping trusts the file's key frame marks, so try without

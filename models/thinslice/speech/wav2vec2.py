@@ -12,6 +12,7 @@ from thinslice.core.features import Series, Utterance, Word
 from thinslice.core.recipes import RecogniserChoice
 from thinslice.core.traits import Floats
 from thinslice.media.sound import RATE
+from thinslice.media.timeline import Span
 from thinslice.runtime.checkpoints import fetch, load_pretrained
 from thinslice.runtime.inference import Inference
 from thinslice.speech.wav2vec2_gate import is_english, is_speech
@@ -45,7 +46,9 @@ class Wav2Vec2:
             load_pretrained(self._checkpoint, Wav2Vec2ForCTC, self._inference.runtime.encoders)
         )
 
-    def listen(self, samples: Floats, start: float, end: float) -> list[Utterance]:
+    def listen(
+        self, samples: Floats, start: float, end: float, speech: list[Span] | None = None
+    ) -> list[Utterance]:
         """The speech between two times, as at most one utterance."""
         own = samples[round(start * RATE) : round(end * RATE)]
         if not len(own) or np.ptp(own) < SILENCE:

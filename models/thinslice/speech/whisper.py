@@ -100,21 +100,30 @@ class Whisper:
             choice.options.get("int8", False),
         )
 
-    def listen(self, samples: Floats, start: float, end: float) -> list[Utterance]:
+    def listen(
+        self, samples: Floats, start: float, end: float, speech: list[Span] | None = None
+    ) -> list[Utterance]:
         """The speech between two times, with an utterance for each stretch in one language.
 
         Both times move to a pause nearby. A neighbouring window finds the same pause, so no word
         is cut in two, lost or heard twice.
         """
         start, end = (_pause_near(samples, RATE, time, REACH) for time in (start, end))
-        whole = self._stretch(samples, start, end, DETECT)
+        whole = self._stretch(samples, start, end, DETECT, speech)
         stretches = self._by_language(samples, whole) if whole else []
         return [self._utterance(each) for each in stretches if _is_speech(each)]
 
-    def _stretch(self, samples: Floats, start: float, end: float, language: int) -> _Stretch | None:
+    def _stretch(
+        self,
+        samples: Floats,
+        start: float,
+        end: float,
+        language: int,
+        speech: list[Span] | None = None,
+    ) -> _Stretch | None:
         own = samples[round(start * RATE) : round(end * RATE)]
         sound = soxr.resample(own, RATE, MODEL_RATE)
-        if not (spans := speech_spans(sound, MODEL_RATE)):
+        if not (spans := speech_spans(sound, MODEL_RATE) if speech is None else speech):
             return None
         first = self._read(sound, start, _kept(spans, (0, end - start)), language)
         return _Stretch(start, end, own, sound, spans, first)
