@@ -8,8 +8,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from thinslice.core.bundle import BUNDLED_LIPS
+from thinslice.core.bundle import BUNDLED_LIPS, SAMPLE
 from thinslice.core.errors import Notice
 from thinslice.core.features import Portrait
 from thinslice.core.limits import Limits
@@ -30,7 +31,7 @@ from thinslice.media import refusals, voice_activity
 from thinslice.media.container import open_file
 from thinslice.media.frames import Frames, frames_at
 from thinslice.media.sound import SPEECH_SECONDS, Sound, voices
-from thinslice.media.survey import Progress, survey
+from thinslice.media.survey import Progress, check, survey
 from thinslice.media.timeline import Span, merged, moments, windows
 
 FIRST_GUESS = 5.0  # seconds of lips that are enough to begin encoding their likeliest owner
@@ -113,6 +114,8 @@ def warm_up() -> None:
     """What is loaded here is shared by all decoders, and not loaded again for each file."""
     cv2.setNumThreads(0)
     np.percentile([0], 50)  # which imports numpy.ma
+    np.fft.rfft(np.asarray(Image.new("L", (1, 1))))  # which imports numpy.fft and more of Pillow
+    check(SAMPLE, Limits())  # which lists FFmpeg's decoders
     detector.warm_up()
     voice_activity.warm_up()
 
