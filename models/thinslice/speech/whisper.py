@@ -141,9 +141,13 @@ class Whisper:
         cuts = [STEP * part[0] for part in np.array_split(kept, count)[1:]]
         cuts = [_pause_near(whole.sound, MODEL_RATE, cut, PIECE / 3) for cut in cuts]
         edges = [0.0, *cuts, whole.end - whole.start]
-        pieces = (np.isin(kept, _kept(whole.speech, span)) for span in pairwise(edges))
-        items = [whole.first.decoded.part(torch.from_numpy(each)) for each in pieces]
-        chances = np.array(self._inference.run(self._transcriber.identify, items))
+        pieces = [_kept(whole.speech, span) for span in pairwise(edges)]
+        parts = [whole.first.decoded.part(torch.from_numpy(np.isin(kept, own))) for own in pieces]
+        chances = np.array(self._inference.run(self._transcriber.guess, parts))
+        # Only a piece that seems to be in another language is worth encoding alone.
+        for odd in np.flatnonzero(chances.argmax(1) != self._transcriber.languages.index(usual)):
+            sound = _input(whole.sound, pieces[odd])
+            (chances[odd],) = self._inference.run(self._transcriber.identify, [sound])
         path = viterbi(chances, LANGUAGE_CHANGE * (1 - np.eye(chances.shape[1])))
         firsts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
         languages = [self._transcriber.languages[path[first]] for first in firsts]

@@ -46,7 +46,7 @@ class Decoded:
     memory: tuple[Tensor, ...]  # the keys and values that the decoder attends to, on the device
 
     def part(self, chosen: Tensor) -> tuple[Tensor, ...]:
-        """What `Transcriber.identify` takes, for the `chosen` among the sound's own states."""
+        """What `Transcriber.guess` takes, for the `chosen` among the sound's own states."""
         with_silence = functional.pad(chosen, (LEAD, TRAIL), value=True)
         return with_silence[: LEAD + len(self.states)].nonzero()[:, 0], *self.memory
 
@@ -145,15 +145,21 @@ class Transcriber:
             memory,
         )
 
-    def identify(self, heard: Tensor, *memory: Tensor) -> Tensor:
-        """A tower of its own: a `Decoded.part` -> the log probability of each of `languages` in
-        it. Encoding that part of the sound anew is no more accurate, and takes far longer."""
+    def identify(self, samples: Tensor) -> Tensor:
+        """A tower of its own: `padded` sounds -> the log probability of each of `languages`."""
+        return self._language_chances(self._encode(self.spectrogram(samples.to(self._device)))[1:])
+
+    def guess(self, heard: Tensor, *memory: Tensor) -> Tensor:
+        """The same for a `Decoded.part`. This needs no encoding, but names languages less well."""
         heard = heard.to(self._device)
         parts = [
             torch.cat([rows.index_select(axis, own) for rows, own in zip(each, heard, strict=True)])
             for each, axis in zip(memory, cycle((2, 1)))  # keys are stored transposed
         ]
-        chances = self._begin(parts)[1]
+        return self._language_chances(parts)
+
+    def _language_chances(self, memory: Sequence[Tensor]) -> Tensor:
+        chances = self._begin(memory)[1]
         return (chances + self._languages).log_softmax(1).cpu()[:, self.languages]
 
     def _begin(self, memory: Sequence[Tensor]) -> tuple[Tensor, Tensor, list[Tensor]]:
