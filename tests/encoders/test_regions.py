@@ -16,6 +16,7 @@ from thinslice.encoders.exposure import even_exposure, exposure_gain
 from thinslice.encoders.regions import Regions, RegionTower
 from thinslice.encoders.shots import shots_of
 from thinslice.training.degrade import KINDS, degrade
+from thinslice.training.reframe import FRAMINGS
 from thinslice.training.stills import portraits_of
 
 
@@ -84,6 +85,7 @@ def test_a_degraded_copy_scores_nearly_as_the_picture_does(pipeline, portrait, k
         return output.scores
 
     scene = portrait.views.scene
-    worse = degrade(scene, kind, np.random.default_rng(0))
-    assert np.abs(worse.astype(int) - scene).mean() > 0.5
-    assert np.abs(score(worse) - score(scene)).mean() < 0.05
+    worse = degrade(portrait.views, kind, np.random.default_rng(0))
+    assert worse.shape != scene.shape or np.abs(worse.astype(int) - scene).mean() > 0.5
+    # Another framing shows another scene, so it gets the bound of a video that lost something.
+    assert np.abs(score(worse) - score(scene)).mean() < (0.06 if kind in FRAMINGS else 0.05)
