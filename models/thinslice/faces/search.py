@@ -67,7 +67,8 @@ def search(
 def moving_area(
     one: Frame, other: Frame, known: Sequence[Face], options: FaceOptions
 ) -> Area | None:
-    """Round all that moves between two frames, apart from the camera and the known people."""
+    """Round all that moves between two frames, apart from the camera and the known faces. Their
+    hair and bodies are not left out, since an inset with the speaker may lie over them."""
     height = 180
     shape = max(1, round(height * min(4, one.aspect))), height
     first, second = (
@@ -80,9 +81,9 @@ def moving_area(
         steadied = cv2.warpAffine(second, camera, shape, first.copy(), *how)
         change = np.minimum(change, cv2.absdiff(first, steadied))
     moved = cv2.blur(change, (3, 3)) > options.moving_levels
-    for face in (each.scaled(height) for each in known):
-        y, x = (max(0, round(each - 0.9 * face.size)) for each in (face.y, face.x))
-        moved[y : round(face.y + 2 * face.size), x : round(face.x + 0.9 * face.size)] = False
+    for face in known:
+        x0, y0, x1, y1 = (max(0, round(side * height)) for side in face.box)
+        moved[y0:y1, x0:x1] = False
     left, top, wide, high = (each / height for each in cv2.boundingRect(moved.astype(np.uint8)))
     if not wide:
         return None
