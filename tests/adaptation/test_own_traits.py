@@ -7,7 +7,7 @@ import pytest
 from harness.world import SPREAD, WIDTH, as_clips, as_ratings, features, make_rows, predict
 
 from thinslice.adaptation import Head, SourceDomain, adapt
-from thinslice.adaptation.comparisons import Choices
+from thinslice.adaptation.comparisons import Choices, bradley_terry
 from thinslice.adaptation.findings import choice_agreement
 from thinslice.adaptation.labelling import LABEL_DEVIATION, clip_labels
 from thinslice.core.errors import InputError
@@ -270,3 +270,11 @@ def test_trait_names_that_would_be_misread_are_refused(names):
 def test_labels_that_do_not_fit_are_refused(ratings, comparisons, message):
     with pytest.raises(InputError, match=message):
         check_labels(["a", "b"], ["warm"], ratings, comparisons)
+
+
+@pytest.mark.parametrize(("outcome", "order"), [(1.0, [2, 1, 0]), (0.0, [0, 1, 2])])
+def test_clips_are_ranked_rightly_when_one_side_always_wins(outcome, order, capfd):
+    left, right = np.array([0, 0, 1]), np.array([1, 2, 2])
+    scores, _ = bradley_terry(Choices(left, right, 0 * left, np.full(3, outcome)))
+    assert scores.argsort().tolist() == order
+    assert capfd.readouterr() == ("", "")

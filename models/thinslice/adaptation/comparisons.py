@@ -70,7 +70,7 @@ def bradley_terry(choices: Choices) -> tuple[Floats, Floats]:
 
     variance = 1.0
     for _ in range(ROUNDS):
-        model = LogisticRegression(C=variance, fit_intercept=False, solver="liblinear", tol=1e-6)
+        model = LogisticRegression(C=variance, fit_intercept=False, solver="newton-cg", tol=1e-6)
         strengths = model.fit(twice, won, sample_weight=shares).coef_[0]
         chances = expit(meetings @ strengths)
         information = abs(meetings).T @ (chances * (1 - chances))
