@@ -139,7 +139,8 @@ def test_the_old_model_scores_the_queued_job_as_the_release_would(
     assert server.ended(stored["queued"])["status"] == "succeeded"
     first = server.get("/v1/predictions", subject="ann")["items"][-1]
     queued = server.get(f"/v1/predictions/{stored['queued']}")
-    np.testing.assert_allclose(scores_of(queued), scores_of(first), atol=2e-3)
+    # The release cut the face by another detector, which may move a score by this much.
+    np.testing.assert_allclose(scores_of(queued), scores_of(first), atol=0.015)
     assert server.fit("raters", method="auto", add=True)["job"]["version"] == 2
 
 

@@ -271,6 +271,7 @@ def test_results_are_paged_and_searched_and_one_that_fails_to_load_is_tried_agai
 ):
     stem = unique()
     made = [cheap.predict(clip(n), filename=f"{stem}-{n}.mp4")["id"] for n in range(12)]
+    cheap.predict(clip(), filename="other.mp4")  # its going shows that the search has been made
     visit()
     page.get_by_role("searchbox").fill(stem.upper())
     links = page.locator(".recent li a")
