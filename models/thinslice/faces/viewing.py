@@ -40,7 +40,7 @@ class Viewing:
         for step, moment in self._sampled.items():
             self._times[step] = moment
         self._kept: dict[int, Frame] = {}  # by step, in order
-        self._missing = 0  # steps with no frame
+        self._passed = self._missing = 0  # steps that have been tracked; those with no frame
 
     @property
     def damaged(self) -> bool:
@@ -62,8 +62,8 @@ class Viewing:
         return self
 
     def people(self) -> list[Person]:
-        """Those who have been seen so far."""
-        return people_of(self._tracker.tracklets, len(self._times), self._options)
+        """Those who have been seen, in the steps so far."""
+        return people_of(self._tracker.tracklets, self._passed, self._options)
 
     def portraits(
         self, person: Person, times: Sequence[float], decode: bool = True
@@ -109,6 +109,7 @@ class Viewing:
         for step, frame in enumerate(frames):
             self._progress()
             self._tracker.see(step, frame)
+            self._passed += 1
             self._missing += frame is None
             if frame and (step in self._sampled or step % SPARE_STEPS == 0):
                 self._kept[step] = frame
