@@ -17,7 +17,6 @@ from thinslice.faces.weights import MEAN_COLOUR, Convolution, detector_layers, r
 WINDOW = 80  # pixels; the side of the faces that the detector was trained to find
 STRIDE, FIRST = 8, 14.5  # score `i` is for the window whose middle is at `FIRST + STRIDE * i`
 CHIP_SIDE = 150  # pixels; the recognition network's input
-BLOCK = 16  # channels
 
 
 def face_scores(picture: Pixels, margin: int = 0) -> Floats:
@@ -47,24 +46,10 @@ def _run(session: onnxruntime.InferenceSession, picture: Pixels, margin: int) ->
 @cache
 def _detector() -> onnxruntime.InferenceSession:
     graph, values = _Graph(), _Graph.INPUT
-    first, *hidden, last = detector_layers()
-    for layer in first, *map(_widened, hidden):
+    *hidden, last = detector_layers()
+    for layer in hidden:
         values = graph.add("Relu", graph.convolve(values, layer))
-    # A layer with one output wastes most of each block. So each row of its kernel becomes an output
-    # of its own, and those are then added up, each moved by its row.
-    side, reach = last.kernel.shape[2], last.padding
-    rows = _widened(last._replace(kernel=last.kernel.swapaxes(0, 2), bias=np.zeros(side, "f")))
-    values = graph.add("Conv", values, rows.kernel, pads=[0, reach] * 2)
-    adding = np.eye(len(rows.kernel), side, dtype="f")[None, :, :, None]
-    scores = graph.add("Conv", values, adding, last.bias, pads=[reach, 0] * 2)
-    return graph.session(scores, "height", "width")
-
-
-def _widened(layer: Convolution) -> Convolution:
-    """With channels of zeros, since ONNX Runtime is fastest on whole blocks of them."""
-    outputs, inputs = ((0, -count % BLOCK) for count in layer.kernel.shape[:2])
-    kernel = np.pad(layer.kernel, (outputs, inputs, (0, 0), (0, 0)))
-    return layer._replace(kernel=kernel, bias=np.pad(layer.bias, outputs))
+    return graph.session(graph.convolve(values, last), "height", "width")
 
 
 @cache
