@@ -146,7 +146,8 @@ class Server:
     def __exit__(self, *_):
         if self.http:
             self.http.close()
-        if self.process:  # a process that is killed outright can't save its coverage
+        # A process that is killed outright can't save its coverage.
+        if self.process and "COVERAGE_PROCESS_CONFIG" in os.environ:
             self.process.terminate()
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(3)
