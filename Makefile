@@ -9,6 +9,9 @@ LOWEST ?= .venv-lowest
 QUICK := tests/labels tests/networks tests/adaptation/test_head.py tests/test_cells.py \
 	tests/test_intervals.py tests/test_profiles.py tests/client/test_protocol.py \
 	tests/service/test_store.py tests/service/test_predictions.py tests/service/test_domains.py
+# Tests that lean on the libraries whose oldest versions we allow.
+ON_LOWEST := tests/client tests/labels/test_table.py tests/adaptation/test_head.py \
+	tests/networks tests/encoders/test_towers.py tests/service/test_store.py tests/service/test_backfill.py
 # The tests start many processes, which share the cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
 
@@ -31,9 +34,9 @@ test-quick: compiled
 compiled: $(VENV)/.dev
 	$(BIN)/python -m compileall -q models app client harness
 
-# The quick tests, with each dependency at the lowest version that pyproject.toml allows.
+# With each dependency at the lowest version that pyproject.toml allows.
 test-lowest: $(LOWEST)/.lowest
-	$(LOWEST)/bin/python -m pytest $(QUICK) $(ARGS)
+	$(LOWEST)/bin/python -m pytest $(ON_LOWEST) $(ARGS)
 
 lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
