@@ -82,6 +82,7 @@ class Batcher:
         with torch.inference_mode():
             while taken := self._take():
                 self._run(*taken)
+                del taken  # or an idle worker would keep its last batch's results on the device
 
     def _take(self) -> tuple[Tower, list[_Job]] | None:
         with self._changed:
