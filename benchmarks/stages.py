@@ -1,13 +1,13 @@
-"""Every check of a GPU, from decoded input to scores, beside stock transformers.
+"""Check and time the encoders on a GPU, beside stock transformers.
 
-    PYTHONPATH=models python -m benchmarks.stages [--device cuda] [--clips 1024]
+    PYTHONPATH=models python -m benchmarks.stages [--device cuda] [--clips 1024] [--write]
 
-It needs only torch and transformers, and no download: the architectures are the default recipe's,
-with seeded random weights. So it times and compares, and its scores mean nothing. It exits with 1
-if a GPU computes wrongly. A speed under its target, which is an H100's, is only reported.
+It needs only torch and transformers, and no download, since the weights are random. The clips are
+made up and already decoded. It exits with 1 if the device computes wrongly.
 """
 
 import argparse
+import random
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,143 +15,60 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
-from typing import Any
 
 import torch
 import transformers as hf
-from torch import Tensor, nn
-from torch.nn import functional
+from benchmarks.random_weights import (
+    GENERATION,
+    PROMPT,
+    REAL,
+    TRANSCRIPT,
+    Shapes,
+    mini_lm,
+    siglip,
+    whisper,
+)
+from benchmarks.tables import DOCS, publish, table
+from torch import Tensor
 
-from thinslice.core.traits import UNITS
 from thinslice.encoders.regions import Regions, RegionTower
 from thinslice.encoders.text_tower import TextTower
-from thinslice.networks.base import Input
-from thinslice.networks.batch import Batch, Sequences
-from thinslice.networks.fusion import Fusion
 from thinslice.runtime.choice import Runtime
 from thinslice.runtime.hardware import is_out_of_memory
 from thinslice.runtime.inference import Inference
 from thinslice.speech.whisper_decoding import DETECT, MODEL_RATE, Transcriber, padded
 
-FRAMES, SIZE = 3, (224, 160)
-TOKENS = 64  # written for each clip, as for 15 seconds of English
+FRAMES, SIZE, LAYERS = 3, (224, 160), (6, 8, 10, 12)
+TOKENS = len(TRANSCRIPT) + 1
 SPEECH_SECONDS = (15.0, 13.0, 15.0, 11.0)  # what is left once the pauses are cut out
-COMPONENTS = 32
-NEAR = 0.01
-# A clip keeps its scene's keys and values on the GPU, whatever the batch. This many clips' take
-# half of the spare memory, and a batch of all of their faces takes more than the other half.
+COMPARED_STATES = 500  # every clip has this many
+# The most error, as a share of how much the clips' outputs differ from each other.
+EXACT, NEAR = 0.005, 0.25
+# A clip keeps its keys and values on the GPU, whatever the batch. This many clips' fit in the spare
+# memory, but not beside a batch of all of their faces.
 STARVED_CLIPS, SPARE_BYTES = 48, 1e9
-GENERATION = {
-    "alignment_heads": [[1, 0], [1, 3]],
-    "begin_suppress_tokens": [],
-    "lang_to_id": {"<|en|>": 50259, "<|de|>": 50261, "<|cy|>": 50297},
-    "no_timestamps_token_id": 50363,
-    "suppress_tokens": [],
-    "task_to_id": {"transcribe": 50359},
-}
-
-
-@dataclass(frozen=True)
-class Shapes:
-    """Each model's width, heads and layers."""
-
-    pictures: tuple[int, int, int] = (768, 12, 12)
-    speech: tuple[int, int, int] = (384, 6, 4)
-    words: tuple[int, int, int] = (384, 12, 6)
-
-
-REAL, SMALL = Shapes(), Shapes((32, 4, 2), (32, 4, 2), (32, 4, 2))
 
 
 @dataclass(frozen=True)
 class Clip:
     sound: Tensor
     pictures: Tensor  # RGBA, whose alpha marks the face
-    words: Tensor  # random weights write nonsense, so the text encoder reads these
+    words: Tensor  # for the text encoder
 
 
 def made_up(count: int) -> list[Clip]:
+    """A few clips, over and over. Each has its own tone and colours."""
     torch.manual_seed(0)
     face = torch.zeros(FRAMES, *SIZE, 1)
     face[:, 30:120, 40:120] = 255
-    clips = [
-        Clip(
-            0.1 * torch.randn(round(seconds * MODEL_RATE)),
-            torch.cat([torch.randint(256, (FRAMES, *SIZE, 3)), face], 3).byte(),
-            torch.randint(1, 30_000, (TOKENS,)),
-        )
-        for seconds in SPEECH_SECONDS
-    ]
+    clips = []
+    for seconds in SPEECH_SECONDS:
+        moments = torch.arange(round(seconds * MODEL_RATE))
+        sound = 0.1 * torch.sin(torch.rand(1) * moments) + 0.01 * torch.randn(len(moments))
+        pixels = torch.randint(128, (FRAMES, *SIZE, 3)) + torch.randint(128, (FRAMES, 1, 1, 3))
+        words = torch.randint(1, 30_000, (TOKENS,))
+        clips.append(Clip(sound, torch.cat([pixels, face], 3).byte(), words))
     return [clips[index % len(clips)] for index in range(count)]
-
-
-def _seeded(kind: Callable[..., nn.Module], *arguments: Any) -> Any:
-    torch.manual_seed(0)
-    return kind(*arguments).eval().requires_grad_(False)
-
-
-def _sizes(width: int, heads: int, layers: int) -> dict[str, int]:
-    return {
-        "hidden_size": width,
-        "num_attention_heads": heads,
-        "num_hidden_layers": layers,
-        "intermediate_size": 4 * width,
-    }
-
-
-def siglip(shapes: Shapes) -> Any:
-    return _seeded(hf.SiglipVisionModel, hf.SiglipVisionConfig(**_sizes(*shapes.pictures)))
-
-
-def mini_lm(shapes: Shapes) -> Any:
-    return _seeded(hf.BertModel, hf.BertConfig(**_sizes(*shapes.words)))
-
-
-def whisper(shapes: Shapes) -> Any:
-    width, heads, layers = shapes.speech
-    sizes = {"attention_heads": heads, "layers": layers, "ffn_dim": 4 * width}
-    config = hf.WhisperConfig(
-        d_model=width,
-        decoder_start_token_id=50258,
-        eos_token_id=50257,
-        **{
-            f"{half}_{name}": size
-            for half in ("encoder", "decoder")
-            for name, size in sizes.items()
-        },
-    )
-    model = _seeded(hf.WhisperForConditionalGeneration, config)
-    return model.half().float()  # the published weights are halves too
-
-
-class SteadyTranscriber(Transcriber):
-    """Random weights loop at once, so this looks for the end as usual but writes on."""
-
-    def most_tokens(self, samples: int) -> int:
-        return TOKENS
-
-    def all_ended(self, tokens: list[Tensor], open_rows: list[int]) -> bool:
-        if not tokens[0].is_meta:
-            super().all_ended(tokens, open_rows)
-        return False
-
-
-class Scorer(nn.Module):
-    """Each modality's vectors, clips x vectors x width -> scores."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        modalities = "face", "scene", "voice", "words"
-        self.fusion = Fusion({name: Input(name, COMPONENTS) for name in modalities})
-
-    def forward(self, vectors: dict[str, Tensor]) -> Tensor:
-        streams = {}
-        for name, each in vectors.items():
-            each = functional.layer_norm(each[..., :COMPONENTS].float(), [COMPONENTS])
-            index = torch.arange(UNITS, device=each.device) * each.shape[1] // UNITS
-            real = torch.ones_like(each[..., 0], dtype=torch.bool)
-            streams[name] = Sequences(each, real, index.expand(len(each), -1))
-        return self.fusion(Batch(streams, torch.ones_like(streams["face"].index).bool()))
 
 
 class Ours:
@@ -162,33 +79,37 @@ class Ours:
         self.close, example = inference.close, made_up(1)[0]
         speech = whisper(shapes).model
         config = {**speech.config.to_dict(), **GENERATION}
-        self.speech = SteadyTranscriber("speech", lambda: speech, config, inference, False)
-        pictures, words = RegionTower(siglip(shapes), [1], SIZE), TextTower(mini_lm(shapes), True)
+        self.speech = Transcriber("speech", lambda: speech, config, inference, False)
+        pictures = RegionTower(siglip(shapes), LAYERS, SIZE)
         self.pictures = Regions("pictures", lambda: pictures, SIZE, pictures.patch, inference)
-        self.words = inference.load("words", lambda: words, example.words)
-        self.scorer = _seeded(Scorer).to(runtime.device)
+        self.words = inference.load(
+            "words", lambda: TextTower(mini_lm(shapes), True), example.words
+        )
 
-    def __call__(self, clips: Sequence[Clip]) -> Tensor:
+    def __call__(self, clips: Sequence[Clip]) -> list[tuple[Tensor, ...]]:
+        """Each clip's outputs."""
         submit, detect = self.inference.submit, torch.tensor(DETECT)
-        heard = submit(self.speech, [(padded(clip.sound), detect) for clip in clips])
+        hearing = [submit(self.speech, [(padded(clip.sound), detect)])[0] for clip in clips]
         scenes = self.pictures.scenes([clip.pictures[0] for clip in clips])
         faces = self.pictures.faces(
             [picture for clip in clips for picture in clip.pictures[1:]],
             [scene for scene in scenes for _ in range(1, FRAMES)],
         )
-        voice = torch.stack([each.result().states[: 4 * UNITS : 4, :COMPONENTS] for each in heard])
-        read = submit(self.words, [clip.words for clip in clips])  # known only once they are heard
-        first = torch.stack([scene.vector for scene in scenes])[:, None]
-        later = torch.stack(faces).unflatten(0, (len(clips), -1))
-        regions = torch.cat([first, later], 1).unflatten(2, (2, -1))
-        vectors = {
-            "face": regions[:, :, 0],
-            "scene": regions[:, :, 1],
-            "voice": voice,
-            "words": torch.stack([each.result()[:, :COMPONENTS] for each in read]),
-        }
-        device = self.inference.runtime.device
-        return self.scorer({name: each.to(device) for name, each in vectors.items()}).cpu()
+        heard = [each.result() for each in hearing]
+        assert all(each.tokens == TRANSCRIPT for each in heard), "Whisper wrote wrong tokens."
+        reading = submit(self.words, [clip.words for clip in clips])  # known only once heard
+        return [
+            (
+                speech.states[:COMPARED_STATES],
+                torch.from_numpy(speech.looks[:, :COMPARED_STATES]),
+                scene.vector,
+                last_face,
+                words.result(),
+            )
+            for speech, scene, last_face, words in zip(
+                heard, scenes, faces[FRAMES - 2 :: FRAMES - 1], reading, strict=True
+            )
+        ]
 
 
 class Stock:
@@ -200,56 +121,68 @@ class Stock:
         self.speech, self.pictures, self.words = (
             make(shapes).to(self.device, self.dtype) for make in (whisper, siglip, mini_lm)
         )
-        self.features, self.scorer = hf.WhisperFeatureExtractor(), _seeded(Scorer).to(self.device)
+        self.features = hf.WhisperFeatureExtractor()
 
-    def __call__(self, clips: Sequence[Clip]) -> Tensor:
+    def __call__(self, clips: Sequence[Clip]) -> list[Tensor]:
         sounds = [clip.sound.numpy() for clip in clips]
         features = self.features(
             sounds, sampling_rate=MODEL_RATE, device=self.device, return_tensors="pt"
         )
         encoded = self.speech.model.encoder(features.input_features.to(self.device, self.dtype))
-        prompt = torch.tensor([[50258, 50259, 50359, 50363]] * len(clips), device=self.device)
-        hf.GenerationMixin.generate(
+        tokens = hf.GenerationMixin.generate(
             self.speech,
             encoder_outputs=encoded,
-            decoder_input_ids=prompt,
-            min_new_tokens=TOKENS,
+            decoder_input_ids=torch.tensor([PROMPT] * len(clips), device=self.device),
             max_new_tokens=TOKENS,
         )
         words = torch.stack([clip.words for clip in clips]).to(self.device)
         pixels = torch.cat([clip.pictures for clip in clips]).to(self.device)[..., :3]
         pixels = (pixels.permute(0, 3, 1, 2) / 127.5 - 1).to(self.dtype)
         seen = self.pictures(pixels, interpolate_pos_encoding=True).pooler_output
-        seen = seen.unflatten(0, (len(clips), FRAMES))
-        voice = encoded[0][:, : 4 * UNITS : 4]
-        vectors = {"face": seen, "scene": seen, "voice": voice, "words": self.words(words)[0]}
-        return self.scorer(vectors).cpu()
+        states = encoded[0][:, :COMPARED_STATES]
+        return [each.cpu() for each in (tokens, states, seen, self.words(words)[0])]
 
 
-def seconds(work: Callable[[], object], times: int = 3) -> float:
-    """The median, after a first run that warms it."""
-    taken = []
-    for _ in range(1 + times):
-        start = time.perf_counter()
-        work()
-        taken.append(time.perf_counter() - start)
-    return median(taken[1:])
+def error(found: Sequence[Sequence[Tensor]], expected: Sequence[Sequence[Tensor]]) -> float:
+    """Of the worst output of the worst clip. `expected` has the outputs of each distinct clip.
+    An output that went to the wrong clip has an error above 1."""
+    errors = []
+    for own, right in zip(zip(*found, strict=True), zip(*expected, strict=True), strict=True):
+        spread = (torch.stack(right) - torch.stack(right).mean(0)).flatten(1).norm(dim=1).mean()
+        errors += [(each - right[i % len(right)]).norm() / spread for i, each in enumerate(own)]
+    return float(torch.stack(errors).max())
 
 
-def stock_speed(stock: Stock, sizes: Sequence[int], times: int) -> tuple[float, int]:
-    """Clips a second at its best batch size, and that size."""
-    speeds = []
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def speeds(
+    run: Callable[[Sequence[Clip]], object], count: int, sizes: Sequence[int], times: int
+) -> list[str]:
+    """A lone clip, cold and warm; bursts of ever-changing size, twice; and the best of `sizes`."""
+
+    def warm(size: int) -> float:
+        return median([seconds(partial(run, made_up(size))) for _ in range(1 + times)][1:])
+
+    figures = [1000 * seconds(partial(run, made_up(1))), 1000 * warm(1)]
+    bursts = [made_up(n) for n in random.Random(0).sample(range(1, count // 8 + 4), 3 * times)]
+    for _ in range(2):
+        figures.append(sum(map(len, bursts)) / sum(seconds(partial(run, each)) for each in bursts))
+    best = 0.0
     for size in sizes:
         try:
-            speeds.append((size / seconds(partial(stock, made_up(size)), times), size))
+            best = max(best, size / warm(size))
         except RuntimeError as error:
-            if not speeds or not is_out_of_memory(error):
+            if not best or not is_out_of_memory(error):
                 raise
-    return max(speeds)
+    return [f"{each:,.0f}" if each >= 10 else f"{each:.2f}" for each in (*figures, best)]
 
 
-def starved(ours: Ours, clips: Sequence[Clip]) -> Tensor:
-    """The scores with too little of the GPU's memory to spare for a whole batch."""
+def starved(ours: Ours, clips: Sequence[Clip]) -> list[tuple[Tensor, ...]]:
+    """The outputs with too little of the GPU's memory to spare for a whole batch."""
     torch.cuda.empty_cache()
     _, total = torch.cuda.mem_get_info()
     torch.cuda.set_per_process_memory_fraction(
@@ -262,50 +195,52 @@ def starved(ours: Ours, clips: Sequence[Clip]) -> Tensor:
 
 
 @torch.inference_mode()
-def checks(
-    device: str, shapes: Shapes, count: int, sizes: Sequence[int], times: int = 3
-) -> Iterator[tuple[str, str, str, bool]]:
-    """Each check's name, figure and target, and whether the device computes rightly."""
-    runtime, clips = Runtime.choose(device, "torch"), made_up(count)
-    few = clips[: len(SPEECH_SECONDS)]
-    with closing(Ours(Runtime.choose("cpu", "torch-fp32"), shapes)) as plain:
-        expected = plain(few).repeat(count, 1)[:count]
-
-    def distance(name: str, scores: Tensor, most: float) -> tuple[str, str, str, bool]:
-        found = float((scores - expected[: len(scores)]).abs().mean(1).max())
-        return f"Distance from the CPU's scores, {name}", f"{found:.5f}", f"≤ {most}", found <= most
-
-    with closing(Ours(Runtime.choose(device, "torch-fp32"), shapes)) as exact:
-        yield distance("in float32", exact(few), NEAR / 100)
+def timings(device: str, shapes: Shapes, count: int, times: int = 3) -> list[tuple[str, ...]]:
+    runtime = Runtime.choose(device, "torch")
     with closing(Ours(runtime, shapes)) as ours:
-        yield distance("one clip alone", ours(few[:1]), NEAR)
-        yield distance(f"the worst of {count} together", ours(clips), NEAR)
-        alone = seconds(partial(ours, few[:1]), times)
-        yield "One clip alone, ms", f"{1000 * alone:.0f}", "≤ 150", True
-        speed = count / seconds(partial(ours, clips), times)
-        yield f"Clips a second, {runtime.name}", f"{speed:.1f}", "≥ 500", True
+        own = speeds(ours, count, [count], times)
+    stock = speeds(Stock(runtime, shapes), count, [count // 4, count // 2], times)
+    names = (
+        "The first clip, ms",
+        "One clip alone, ms",
+        "Clips a second in bursts, each of a new size",
+        "The same bursts again",
+        "**Clips a second at full load**",
+    )
+    return list(zip(names, own, stock, strict=True))
+
+
+@torch.inference_mode()
+def checks(device: str, shapes: Shapes, count: int) -> Iterator[tuple[str, float, float]]:
+    """Each check's name, its error against the CPU's float32, and the most that is allowed."""
+    runtime, clips = Runtime.choose(device, "torch"), made_up(count)
+    with closing(Ours(Runtime.choose("cpu", "torch-fp32"), shapes)) as plain:
+        expected = plain(clips[: len(SPEECH_SECONDS)])
+    with closing(Ours(Runtime.choose(device, "torch-fp32"), shapes)) as exact:
+        yield "In float32", error(exact(clips[:STARVED_CLIPS]), expected), EXACT
+    with closing(Ours(runtime, shapes)) as ours:
+        yield f"In `{runtime.name}`, alone", error(ours(clips[:1]), expected), NEAR
         if runtime.device == "cuda":
-            yield distance("short of memory", starved(ours, clips[:STARVED_CLIPS]), NEAR)
-    best, size = stock_speed(Stock(runtime, shapes), sizes, times)
-    yield f"Clips a second, stock transformers in batches of {size}", f"{best:.1f}", "", True
-    yield "Times stock transformers' speed", f"{speed / best:.1f}", "≥ 5", True
+            yield "Short of memory", error(starved(ours, clips[:STARVED_CLIPS]), expected), NEAR
+        yield f"The worst of {count:,} together", error(ours(clips), expected), NEAR
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--clips", type=int, default=1024)
-    parser.add_argument("--stock-batches", type=int, nargs="+", default=[16, 64, 128, 256])
+    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     hf.logging.set_verbosity_error()
+    page = DOCS / "results.md" if options.write else None
     on_gpu = Runtime.choose(options.device).device == "cuda"
-    name = torch.cuda.get_device_name() if on_gpu else "CPU"
-    print(f"| torch {torch.__version__} | {name} | Target |\n|---|---|---|")
-    sound = True
-    for *cells, right in checks(options.device, REAL, options.clips, options.stock_batches):
-        print(f"| {' | '.join(cells)}{'' if right else ': FAILED'} |", flush=True)
-        sound &= right
-    sys.exit(not sound)
+    name = f"{torch.cuda.get_device_name() if on_gpu else 'CPU'}, torch {torch.__version__}"
+    header = name, "thinslice", f"Stock transformers {hf.__version__}"
+    publish({"stages": table(header, timings(options.device, REAL, options.clips))}, page)
+    found = list(checks(options.device, REAL, options.clips))
+    rows = [(check, f"{figure:.2g}", most) for check, figure, most in found]
+    publish({"gpu-errors": table(["Against the CPU", "Error", "Allowed"], rows)}, page)
+    sys.exit(not all(figure <= most for _, figure, most in found))
 
 
 if __name__ == "__main__":

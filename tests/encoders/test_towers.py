@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from benchmarks import stages
+from benchmarks.random_weights import GENERATION, whisper_config
+from benchmarks.random_weights import SMALL as SHAPES
 
 from thinslice.encoders.picture_tower import PictureTower
 from thinslice.encoders.text_tower import TextTower
 from thinslice.runtime.shortlist import Shortlist
 from thinslice.speech.wav2vec2_tower import STATE_LAYER, SpeechTower
-from thinslice.speech.whisper_decoding import DETECT
+from thinslice.speech.whisper_decoding import DETECT, Transcriber
 
 SMALL = {"hidden_size": 32, "num_attention_heads": 4, "intermediate_size": 64}
 
@@ -77,10 +78,10 @@ def test_a_tower_runs_without_torchs_private_operators(start, monkeypatch):
 @pytest.mark.parametrize("name", ["torch-fp32", "onnx"])
 def test_whisper_writes_what_transformers_does(name, start):
     """Each token is the likeliest after those before it, and attention lies where it does there."""
-    model = seeded(stages.whisper(stages.SMALL)).model
+    model = seeded(transformers.WhisperModel(whisper_config(SHAPES)))
     model.set_attn_implementation("eager")
-    config = {**model.config.to_dict(), **stages.GENERATION}
-    transcriber = stages.SteadyTranscriber("whisper", lambda: model, config, start(name), False)
+    config = {**model.config.to_dict(), **GENERATION}
+    transcriber = Transcriber("whisper", lambda: model, config, start(name), False)
     sound = torch.zeros(2, 30 * 16_000)
     sound[:, :50_000] = 0.1 * torch.randn(2, 50_000)
     found = transcriber.decode(sound, torch.tensor([DETECT, 50261]))

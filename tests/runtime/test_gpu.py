@@ -9,7 +9,8 @@ import pytest
 import soxr
 import torch
 import transformers
-from benchmarks import stages
+from benchmarks import random_weights, stages
+from benchmarks.random_weights import REAL, SMALL
 from harness.media import writing
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -21,6 +22,7 @@ from thinslice.runtime.choice import Runtime
 from thinslice.runtime.inference import Inference
 from thinslice.speech.base import load_recogniser
 from thinslice.speech.whisper_decoding import DETECT, MODEL_RATE, TOKENS_A_LOOK, padded
+from thinslice.speech.whisper_writers import ReplayingWriter
 
 RECIPE = Recipe.load("default")
 ABSENT = ["av", "dlib", "soxr", "PIL", "pydantic", "sklearn", "scipy", "onnx", "onnxruntime"]
@@ -46,49 +48,55 @@ def batch_of(pictures):
 def test_the_gpu_check_passes_on_the_cpu_with_only_torch_and_transformers():
     code = (
         f"import sys; sys.modules.update(dict.fromkeys({ABSENT}))\n"
-        "from benchmarks import stages; stages.TOKENS = 8\n"
-        "rows = list(stages.checks('cpu', stages.SMALL, 5, [2], times=1))\n"
-        "assert len(rows) == 7 and all(row[-1] for row in rows), rows"
+        "from benchmarks import stages, random_weights as weights\n"
+        "rows = list(stages.checks('cpu', weights.SMALL, 5))\n"
+        "assert len(rows) == 3 and all(error <= most for _, error, most in rows), rows\n"
+        "assert len(stages.timings('cpu', weights.SMALL, 4, times=1)) == 5"
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 
 
+def test_the_gpu_check_notices_outputs_that_went_to_the_wrong_clip():
+    right = [(torch.randn(9) + 100, torch.randn(2, 3)) for _ in range(4)]
+    assert stages.error(2 * right, right) == 0
+    assert stages.error([right[0], (right[2][0], right[1][1])], right) > stages.NEAR
+
+
 def test_a_batch_is_decoded_on_the_device_with_a_wait_only_now_and_then(monkeypatch):
     """A tensor on `meta` has no values, so any other wait for one, or a CPU tensor, would raise."""
-    monkeypatch.setattr(stages, "TOKENS", TOKENS_A_LOOK + 2)
     clips, waits, products = stages.made_up(1) * 3, [], []
 
     def see(operator, arguments, _):
         if operator is torch.ops.aten.bmm.default:
             products.append(arguments[0].shape[2])
 
-    with closing(stages.Ours(Runtime("meta", "torch", torch.float16, 1), stages.SMALL)) as ours:
+    with closing(stages.Ours(Runtime("meta", "torch", torch.float16, 1), SMALL)) as ours:
         monkeypatch.setattr(ours.speech, "all_ended", lambda tokens, _: waits.append(len(tokens)))
+        monkeypatch.setattr(ours.speech, "most_tokens", lambda _: TOKENS_A_LOOK + 2)
         sounds = torch.stack([padded(clip.sound) for clip in clips]).to("meta")
         *_, tokens, _, looks, states, _ = ours.speech.decode(
             sounds, torch.full((3,), DETECT, device="meta")
         )
         place = partial(ours.inference.place, "", example=())
-        pictures = place(lambda: RegionTower(stages.siglip(stages.SMALL), [1], stages.SIZE))
-        words = place(lambda: TextTower(stages.mini_lm(stages.SMALL), True))
+        pictures = place(lambda: RegionTower(random_weights.siglip(SMALL), [1], stages.SIZE))
+        words = place(lambda: TextTower(random_weights.mini_lm(SMALL), True))
         with Watch(see):
             pixels, own, *_ = inputs = [each.to("meta") for each in batch_of(clips[0].pictures)]
             _, memory = pictures(*inputs)
             seen, _ = pictures(pixels, own[:, :48], memory, torch.ones_like(own).float())
             read = words(clips[0].words[None].to("meta"))
-            scores = ours.scorer(dict.fromkeys(["face", "scene", "voice", "words"], read))
     assert waits == [TOKENS_A_LOOK]
     assert tokens.shape == looks.shape[:2] == (3, TOKENS_A_LOOK + 2)
     assert states.dtype == torch.float16
-    assert (len(seen), scores.shape) == (stages.FRAMES, (1, 5))
+    assert (len(seen), len(read)) == (stages.FRAMES, 1)
     # On CUDA, torch hands a product of inner size 1 to Triton, which needs a C compiler.
     assert min(products) > 1
 
 
 def test_the_check_that_is_short_of_memory_can_pass_but_only_by_halving():
     with torch.device("meta"):
-        tower = RegionTower(stages.siglip(stages.REAL), [1], stages.SIZE).half()
+        tower = RegionTower(random_weights.siglip(REAL), [1], stages.SIZE).half()
     pictures = stages.made_up(1)[0].pictures[:1]
     pixels, own, *_ = inputs = [each.to("meta") for each in batch_of(pictures)]
     _, scene = tower(*inputs)
@@ -104,6 +112,21 @@ def whisper_run(sample):
         transcriber = load_recogniser(RECIPE.recogniser, inference)._transcriber
     voice = soxr.resample(writing.voice_of(sample), writing.RATE, MODEL_RATE)[: 3 * MODEL_RATE]
     return partial(transcriber, padded(torch.tensor(voice).float())[None], torch.tensor([DETECT]))
+
+
+def test_the_gpus_writer_writes_what_the_cpus_does(sample_clip, monkeypatch):
+    def replaying(memory, most):
+        return ReplayingWriter(run.func._step, memory, len(memory[0]), most)
+
+    run = whisper_run(sample_clip)
+    with torch.no_grad():
+        (grown,) = run()
+        monkeypatch.setattr(run.func, "_writer", replaying)
+        (replayed,) = run()
+    assert len(grown.tokens) > 5
+    assert (replayed.language, replayed.tokens) == (grown.language, grown.tokens)
+    assert replayed.sureness == pytest.approx(grown.sureness, abs=1e-4)
+    assert replayed.looks == pytest.approx(grown.looks, abs=1e-4)
 
 
 def pictures_run(sample):

@@ -100,7 +100,7 @@ class Regions:
         self._tower = inference.place(key, build, partial(_example, size))
 
     def __call__(self, *inputs: Tensor) -> list[tuple[Tensor, Tensor]]:
-        vectors, memory = self._tower(*(each.to(self._inference.runtime.device) for each in inputs))
+        vectors, memory = self._tower(*inputs)
         return list(zip(vectors.cpu(), memory, strict=True))
 
     def scenes(self, pictures: Sequence[Tensor]) -> list[Scene]:

@@ -12,11 +12,19 @@ from torch import Tensor
 
 from thinslice.runtime.hardware import is_out_of_memory
 
-# Takes a batch of each of its inputs, and gives one result for each item of the batch.
+# Takes a batch of each of its inputs, on the device, and gives one result for each item.
 Tower = Callable[..., Any]
 Item = Tensor | tuple[Tensor, ...]
 
 RECOVERY = 16  # after this many batches that fit, a size that was halved is doubled
+
+
+def to_host(*tensors: Tensor) -> list[Tensor]:
+    """For a tower's large outputs. `cpu` would wait for each, and fault in new pages for it."""
+    copies = [each.to("cpu", non_blocking=True) for each in tensors]  # in pinned memory
+    if tensors[0].is_cuda:
+        torch.cuda.current_stream().synchronize()
+    return copies
 
 
 @dataclass(frozen=True)
@@ -96,10 +104,17 @@ class Batcher:
                 self._waiting[kind] = queue
             return tower, jobs
 
+    def _stack(self, items: tuple[Tensor, ...]) -> Tensor:
+        if self._device != "cuda" or items[0].is_cuda:
+            return torch.stack(items)
+        # Pinned memory is reused, and copied while the thread goes on.
+        pinned = torch.empty(len(items), *items[0].shape, dtype=items[0].dtype, pin_memory=True)
+        return torch.stack(items, out=pinned).to(self._device, non_blocking=True)
+
     def _run(self, tower: Tower, jobs: list[_Job]) -> None:
         size = self._sizes[tower]
         try:
-            batches = map(torch.stack, zip(*(job.inputs for job in jobs), strict=True))
+            batches = map(self._stack, zip(*(job.inputs for job in jobs), strict=True))
             results = list(zip(jobs, tower(*batches), strict=True))
         except Exception as error:
             if len(jobs) == 1 or not is_out_of_memory(error):

@@ -7,7 +7,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from thinslice.core.traits import Floats
-from thinslice.runtime.batching import Batcher, Item, Tower
+from thinslice.runtime.batching import Batcher, Item, Tower, to_host
 from thinslice.runtime.choice import Runtime
 from thinslice.runtime.hardware import configure_cuda, share_free_memory
 from thinslice.runtime.layers import Dense, Example, can_pack
@@ -32,10 +32,10 @@ class Inference:
         return Inference, (self.runtime,)
 
     def load(self, key: str, build: Build, example: Tensor) -> Tower:
-        """`place` for a module of one input and one output, both in main memory."""
+        """`place` for a module of one input and one output, as a tower."""
         if key not in self._loaded:
-            module, device = self.place(key, build, (example,)), self.runtime.device
-            self._loaded[key] = lambda batch: module(batch.to(device)).cpu()
+            module = self.place(key, build, (example,))
+            self._loaded[key] = lambda batch: to_host(module(batch))[0]
         return self._loaded[key]
 
     def place(

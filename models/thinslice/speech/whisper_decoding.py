@@ -6,16 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from thinslice.core.traits import Floats
+from thinslice.runtime.batching import to_host
 from thinslice.runtime.inference import Inference
 from thinslice.speech.mel import mel_filters
-from thinslice.speech.whisper_tower import build_encoder, build_step
+from thinslice.speech.whisper_tower import WhisperStep, build_encoder, build_step
+from thinslice.speech.whisper_writers import GrowingWriter, ReplayingWriter, Writer
 
 MODEL_RATE = 16_000
 FRAME, HOP = 400, 160
@@ -87,7 +89,7 @@ class Transcriber:
             partial(build_encoder, model, int8),
             (torch.zeros(1, bands, 100),),
         )
-        self._advance = inference.place(
+        self._step = inference.place(
             f"{key} step {int8}",
             partial(build_step, model, int8, config["alignment_heads"]),
             self._example(),
@@ -95,47 +97,51 @@ class Transcriber:
         )
 
     def __call__(self, samples: Tensor, language: Tensor) -> list[Decoded]:
-        *found, memory = self.decode(samples.to(self._device), language.to(self._device))
-        languages, first, no_speech, tokens, sureness, looks, states = (e.cpu() for e in found)
-        decoded = []
-        for row, written in enumerate(tokens.tolist()):
-            count = self.length(written)
-            decoded.append(
-                Decoded(
-                    int(languages[row]),
-                    float(first[row]),
-                    float(no_speech[row]),
-                    written[:count],
-                    float(sureness[row, : max(1, count)].mean()),
-                    looks[row, :count, LEAD:].float().numpy(),
-                    states[row, LEAD:],
-                    tuple(each.unflatten(0, (len(states), -1))[row] for each in memory),
-                )
-            )
-        return decoded
+        *found, looks, states, memory = self.decode(samples, language)
+        *numbers, sureness, looks, states = to_host(*found, looks.float(), states)
+        rows = zip(
+            *(each.tolist() for each in numbers),
+            sureness.numpy(),
+            looks[..., LEAD:].numpy(),
+            states[:, LEAD:],
+            zip(*(each.unflatten(0, (len(states), -1)) for each in memory), strict=True),
+            strict=True,
+        )
+        return [self._decoded(*row) for row in rows]
+
+    def _decoded(
+        self,
+        language: int,
+        language_sureness: float,
+        no_speech: float,
+        tokens: list[int],
+        sureness: Floats,
+        looks: Floats,
+        states: Tensor,
+        memory: tuple[Tensor, ...],
+    ) -> Decoded:
+        count = self.length(tokens)
+        written = tokens[:count], float(sureness[: max(1, count)].mean()), looks[:count]
+        return Decoded(language, language_sureness, no_speech, *written, states, memory)
 
     def decode(self, samples: Tensor, language: Tensor) -> tuple[Any, ...]:
         """The fields of `Decoded`, on the device and for the whole batch."""
         states, *memory = self._encode(self.spectrogram(samples))
-        token, chances, cache = self._begin(memory)
-        language_sureness = (chances + self._languages).softmax(1).amax(1)
-        no_speech = chances[:, self._no_speech].exp()
-        token = language = torch.where(language == DETECT, token, language)
-        for following in self._prompt:
-            _, _, _, _, *cache = self._advance(token, self._text, *memory, *cache)
-            token = torch.full_like(language, following)
+        most = self.most_tokens(samples.shape[1])
+        writer, named = self._begin(memory, 1 + len(self._prompt) + most)
+        language_sureness = (writer.chances + self._languages).softmax(1).amax(1)
+        no_speech = writer.chances[:, self._no_speech].exp()
+        language = torch.where(language == DETECT, named, language)
+        for token in language, *(torch.full_like(language, each) for each in self._prompt):
+            steps = [writer.write(self._openings, token)]  # only the last of these is text
 
-        steps: list[tuple[Tensor, Tensor, Tensor]] = []
         open_rows = list(range(len(states)))
         between_looks = 1 if self._device == "cpu" else TOKENS_A_LOOK
-        for count in range(1, self.most_tokens(samples.shape[1]) + 1):
-            allowed = self._text if steps else self._openings
-            token, sureness, _, look, *cache = self._advance(token, allowed, *memory, *cache)
-            steps.append((token, sureness, look))
-            if count % between_looks == 0 and self.all_ended(
-                [each[0] for each in steps], open_rows
-            ):
-                break
+        while len(steps) < most and (
+            len(steps) % between_looks
+            or not self.all_ended([each.token for each in steps], open_rows)
+        ):
+            steps.append(writer.write(self._text))
         return (
             language,
             language_sureness,
@@ -147,11 +153,10 @@ class Transcriber:
 
     def identify(self, samples: Tensor) -> Tensor:
         """A tower of its own: `padded` sounds -> the log probability of each of `languages`."""
-        return self._language_chances(self._encode(self.spectrogram(samples.to(self._device)))[1:])
+        return self._language_chances(self._encode(self.spectrogram(samples))[1:])
 
     def guess(self, heard: Tensor, *memory: Tensor) -> Tensor:
         """The same for a `Decoded.part`. This needs no encoding, but names languages less well."""
-        heard = heard.to(self._device)
         parts = [
             torch.cat([rows.index_select(axis, own) for rows, own in zip(each, heard, strict=True)])
             for each, axis in zip(memory, cycle((2, 1)))  # keys are stored transposed
@@ -159,17 +164,19 @@ class Transcriber:
         return self._language_chances(parts)
 
     def _language_chances(self, memory: Sequence[Tensor]) -> Tensor:
-        chances = self._begin(memory)[1]
-        return (chances + self._languages).log_softmax(1).cpu()[:, self.languages]
+        writer, _ = self._begin(memory, 1)
+        return (writer.chances + self._languages).log_softmax(1).cpu()[:, self.languages]
 
-    def _begin(self, memory: Sequence[Tensor]) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """What the step that names the language gives."""
-        heads, width = self._heads
-        count = len(memory[0]) // heads
-        cache = [memory[0].new_zeros(count, heads, 0, width)] * len(memory)
-        token = torch.full((count,), self._start, device=self._device)
-        token, _, chances, _, *cache = self._advance(token, self._languages, *memory, *cache)
-        return token, chances, cache
+    def _begin(self, memory: Sequence[Tensor], most: int) -> tuple[Writer, Tensor]:
+        """A writer for `most` steps that has taken the first, and the languages that it named."""
+        writer, heads = self._writer(memory, most), self._heads[0]
+        start = torch.full((len(memory[0]) // heads,), self._start, device=self._device)
+        return writer, writer.write(self._languages, start).token
+
+    def _writer(self, memory: Sequence[Tensor], most: int) -> Writer:
+        if self._device == "cpu":
+            return GrowingWriter(self._step, memory, self._heads[0])
+        return ReplayingWriter(cast(WhisperStep, self._step), memory, self._heads[0], most)
 
     def most_tokens(self, samples: int) -> int:
         return math.ceil(TOKENS_A_SECOND * samples / MODEL_RATE)

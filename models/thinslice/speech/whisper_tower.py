@@ -2,6 +2,7 @@
 transformers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,6 +12,10 @@ from torch.nn import functional
 from thinslice.runtime.layers import Attention, Dense
 from thinslice.runtime.quantisation import quantise_unsmoothed
 from thinslice.runtime.shortlist import Shortlist
+
+# A layer's depth, and its key and value for the last token -> all its keys and values so far, and
+# what to add to their attention scores.
+Remember = Callable[[int, Tensor, Tensor], tuple[Tensor, Tensor, Tensor | None]]
 
 
 def build_encoder(model: Callable[[], Any], int8: bool) -> nn.Module:
@@ -83,16 +88,33 @@ class WhisperStep(nn.Module):
 
     def forward(self, token: Tensor, allowed: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         memory, cache = state[: len(state) // 2], list(state[len(state) // 2 :])
-        x = self.table[token].to(self.positions.dtype) + self.positions[cache[0].shape[2]]
+
+        def grow(depth: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor, None]:
+            for index, new in enumerate((key, value), 2 * depth):
+                cache[index] = torch.cat([cache[index], new], 2)
+            return cache[2 * depth], cache[2 * depth + 1], None
+
+        found = self.advance(token, allowed, cache[0].shape[2], memory, grow)
+        return *found, *cache
+
+    def advance(
+        self,
+        token: Tensor,
+        allowed: Tensor,
+        position: int | Tensor,
+        memory: Sequence[Tensor],
+        remember: Remember,
+    ) -> tuple[Tensor, ...]:
+        """The same, with the cache left to `remember`."""
+        x = self.table[token].to(self.positions.dtype) + self.positions[position]
         looks = []
         for depth, block in enumerate(self.blocks):
-            own = slice(2 * depth, 2 * depth + 2)
-            x, look, cache[own] = block(x, memory[own], cache[own])
+            x, look = block(x, memory[2 * depth : 2 * depth + 2], partial(remember, depth))
             looks += [] if look is None else [look]
         table = [self.table] if isinstance(self.logits, Shortlist) else []
         chances = self.logits(self.norm(x), *table).float().log_softmax(1)
         sureness, token = (chances + allowed).max(1)
-        return token, sureness, chances, sum(looks[1:], looks[0]) / self.aligning, *cache
+        return token, sureness, chances, sum(looks[1:], looks[0]) / self.aligning
 
 
 class _EncoderBlock(nn.Module):
@@ -138,19 +160,19 @@ class _DecoderBlock(nn.Module):
         )
 
     def forward(
-        self, x: Tensor, memory: Sequence[Tensor], cache: Sequence[Tensor]
-    ) -> tuple[Tensor, Tensor | None, list[Tensor]]:
+        self, x: Tensor, memory: Sequence[Tensor], remember: Callable[..., Any]
+    ) -> tuple[Tensor, Tensor | None]:
         heads, width = self.attend.heads, self.attend.width
         q, k, v = self.attend.qkv(self.norm1(x)).reshape(-1, 3 * heads, 1, width).split(heads, 1)
-        k, v = torch.cat([cache[0], k], 2), torch.cat([cache[1], v], 2)
-        mixed = functional.scaled_dot_product_attention(q, k, v, scale=1.0)
+        k, v, mask = remember(k, v)
+        mixed = functional.scaled_dot_product_attention(q, k, v, mask, scale=1.0)
         x = x + self.attend.out(mixed.reshape(-1, heads * width))
         weights = (self.query(self.norm2(x)).reshape(-1, 1, width) @ memory[0]).softmax(2)
         x = x + self.out((weights @ memory[1]).reshape(-1, heads * width))
         look = None
         if self.aligning is not None:
             look = (self.aligning @ weights.reshape(-1, heads, weights.shape[2]))[:, 0]
-        return x + self.think(x), look, [k, v]
+        return x + self.think(x), look
 
 
 def _mlp(layer: Any) -> nn.Module:
