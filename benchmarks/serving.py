@@ -9,6 +9,7 @@ random moments, so that the encoders' batches keep changing in size and shape.
 import argparse
 import random
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ import psutil
 from benchmarks import random_weights
 from benchmarks.tables import DOCS, cpu, publish, table
 from harness.media import writing
-from harness.server import Server
+from harness.server import Server, until
 
 from thinslice.core.cores import usable_cores
 
@@ -27,11 +28,12 @@ CUTS = range(0, 12, 2)  # seconds taken off a video's start
 
 
 def processor_seconds(server: Server) -> np.ndarray:
-    """Of the decoders, the model's process and the service's own, so far."""
+    """Of the decoders, the model's processes and the service's own, so far."""
     service = psutil.Process(server.process.pid)
-    (model,) = (each for each in service.children() if "models.child" in each.cmdline()[-2])
-    decoders = sum(sum(each.cpu_times()[:4]) for each in model.children())
-    return np.array([decoders, *(sum(each.cpu_times()[:2]) for each in (model, service))])
+    models = [each for each in service.children() if "models.child" in each.cmdline()[-2]]
+    decoders = [sum(each.cpu_times()[:4]) for model in models for each in model.children()]
+    own = [sum(each.cpu_times()[:2]) for each in models]
+    return np.array([sum(decoders), sum(own), sum(service.cpu_times()[:2])])
 
 
 def reply_seconds(server: Server, video: bytes) -> float:
@@ -43,23 +45,29 @@ def reply_seconds(server: Server, video: bytes) -> float:
 def load(
     server: Server, videos: Sequence[bytes], clients: int, seconds: float, rest: float = 0
 ) -> list[str]:
-    """Each client sends one clip after another, and rests up to `rest` seconds before each."""
+    """Each client sends one clip after another, and rests up to `rest` seconds before each. The
+    figures are of `seconds` that begin once every client has had a reply."""
+    replies, answered, done = list[float](), set[int](), threading.Event()
 
-    def client(seed: int) -> list[float]:
-        chance, replies = random.Random(seed), []
-        while time.perf_counter() - start < seconds:
-            time.sleep(chance.uniform(0, rest))
+    def client(seed: int) -> None:
+        chance = random.Random(seed)
+        while not done.wait(chance.uniform(0, rest)):
             replies.append(reply_seconds(server, chance.choice(videos)))
-        return replies
+            answered.add(seed)
 
-    before, start = processor_seconds(server), time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
-        replies = np.concatenate(list(pool.map(client, range(clients))))
-    taken = time.perf_counter() - start
-    cores = (processor_seconds(server) - before) / taken
+        sending = pool.map(client, range(clients))
+        try:
+            until(lambda: len(answered) == clients)
+            first, before = len(replies), processor_seconds(server)
+            time.sleep(seconds)
+            counted, cores = replies[first:], (processor_seconds(server) - before) / seconds
+        finally:
+            done.set()
+        list(sending)  # raises what a client met
     return [
-        f"{len(replies) / taken:.1f}",
-        *(f"{each:.2f}" for each in np.percentile(replies, [50, 95])),
+        f"{len(counted) / seconds:.1f}",
+        *(f"{each:.2f}" for each in np.percentile(counted, [50, 95])),
         *(f"{each:.1f}" for each in cores),
     ]
 
@@ -86,6 +94,7 @@ def main() -> None:
             start = time.perf_counter()
             server.start()
             ready, first = time.perf_counter() - start, reply_seconds(server, whole[0])
+            until(lambda: "processes have started" in server.log)
             rows = [
                 ["1", *load(server, whole, 1, seconds / 2)],
                 [f"{cores}", *load(server, whole, cores, seconds)],

@@ -90,6 +90,7 @@ class CheapScorer:
     def __init__(self, settings):
         self.bundle = Bundle.open(settings.model)
         self.concurrency = int(os.environ.get("CHEAP_CONCURRENCY", 2))
+        self.processes = int(os.environ.get("CHEAP_PROCESSES", 1))
         wait_for(os.environ.get("CHEAP_LOAD_GATE"))
 
     def read(self, path, stop=None, limits=None):

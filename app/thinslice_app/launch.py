@@ -7,7 +7,7 @@ from collections.abc import Callable
 from thinslice.core.errors import SetupError
 from thinslice_app.infra import folder, logs
 from thinslice_app.infra.settings import Settings, is_loopback
-from thinslice_app.models.process import ModelProcess
+from thinslice_app.models.pool import ModelPool
 from thinslice_app.models.scorer import Prober, Scorer, load_pipeline, load_prober
 
 # Garbage is searched for once this many objects are new. A page of profiles makes thousands that
@@ -36,7 +36,7 @@ def launch(
         detail = f"The data folder can't be used ({error}). Name another with --data-dir."
         raise SetupError("data_dir_unusable", detail) from error
     listener = None if port is None else _bind(settings.host, port)
-    model = ModelProcess(settings, load) if settings.worker or not api else None
+    model = ModelPool(settings, load) if settings.worker or not api else None
 
     # These take a second or two, in which the model's process is loading.
     gc.disable()  # what they make lives on, and searching it for garbage would add a third

@@ -18,7 +18,7 @@ from thinslice_app.infra.settings import Settings
 from thinslice_app.jobs import finisher, videos
 from thinslice_app.jobs.context import Context
 from thinslice_app.models import fleet
-from thinslice_app.models.process import ModelProcess
+from thinslice_app.models.pool import ModelPool
 from thinslice_app.models.reader import Reader
 from thinslice_app.models.scorer import Prober
 from thinslice_app.worker.upkeep import start_upkeep
@@ -31,7 +31,7 @@ class Process:
         settings: Settings,
         workspace: Workspace,
         listener: socket.socket | None,
-        model: ModelProcess | None,
+        model: ModelPool | None,
         prober: Prober,
         *,
         api: bool,

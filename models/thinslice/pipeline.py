@@ -37,7 +37,7 @@ SIGNATURE_TOLERANCE = 0.25  # BF16 moves a signature by a few percent; other wei
 
 class Pipeline:
     """Loads a model and its encoders. `read` is thread-safe, and at its best from
-    `concurrency` threads."""
+    `concurrency` threads in each of `processes` processes."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Pipeline:
                 BUNDLED_LIPS,
             )
         self.extractor = Extractor(self.model.recipe, chosen, limits or Limits(), self.bundle.lips)
-        self.concurrency = self.extractor.concurrency
+        self.concurrency, self.processes = self.extractor.concurrency, chosen.processes
         # The model is too small to share among cores. A team of torch's threads would spin while
         # one of them waits for a core, which on a busy machine takes seconds.
         self._scorers = ThreadPoolExecutor(self.concurrency, "scoring", torch.set_num_threads, (1,))

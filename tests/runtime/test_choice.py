@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -85,6 +86,17 @@ def test_the_towers_can_use_every_core(engine, cores):
     runtime = Runtime("cpu", engine, torch.float32, cores)
     assert runtime.workers * runtime.threads >= cores
     assert runtime.concurrency > cores / 2
+
+
+@pytest.mark.parametrize(("cores", "gigabytes", "processes"), [(2, 80, 1), (16, 80, 3), (16, 4, 1)])
+def test_a_gpu_gets_as_many_processes_as_its_cores_need_and_it_has_room_for(
+    cores, gigabytes, processes, monkeypatch
+):
+    card = SimpleNamespace(total_memory=gigabytes * 2**30)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda: card)
+    runtime = Runtime("cuda", "torch", torch.float16, cores)
+    assert runtime.processes == processes
+    assert processes * runtime.concurrency > 2 * cores
 
 
 V1 = {"cpu/cpu.cfs_period_us": "100000\n"}

@@ -1,5 +1,8 @@
 """Deadlines, a model that breaks, and who waits for whom."""
 
+import os
+import signal
+
 import pytest
 from harness.cheap import clip
 from harness.server import Server, code_of, shots, unique, until
@@ -57,6 +60,23 @@ def test_a_model_that_is_killed_is_replaced_and_its_clip_scored(server, spell):
     assert "died" in until(server.unready)
     spell.unlink()
     assert server.ended(victim)["status"] == "succeeded"
+
+
+def test_several_processes_share_the_clips_and_cover_for_one_that_dies(new_server, gate, tmp_path):
+    (loading := tmp_path / "may-load").touch()
+    env = {"CHEAP_PROCESSES": "3", "CHEAP_CONCURRENCY": "1", "CHEAP_LOAD_GATE": str(loading)}
+    server = new_server(env=env).start()
+    until(lambda: '"processes": 3' in server.log)
+    ids = [server.enqueue(clip(person, gate=str(gate))) for person in (1, 2, 3)]
+    until(lambda: len(server.reads) == 3)
+    readers = {int(line.split()[0]) for line in (server.folder / "reads").read_text().splitlines()}
+    assert len(readers) == 3
+    loading.unlink()  # so that the one that is killed stays away
+    os.kill(min(readers), signal.SIGKILL)
+    until(lambda: "died" in server.log)
+    assert not server.unready()
+    gate.touch()
+    assert {server.ended(each)["status"] for each in ids} == {"succeeded"}
 
 
 def test_a_file_that_breaks_only_itself_fails_after_a_few_tries(on_sqlite):

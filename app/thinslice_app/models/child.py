@@ -39,7 +39,8 @@ class Loaded:
     bundle: "Bundle"
     device: str
     runtime: str
-    concurrency: int
+    concurrency: int  # clips at once, in each process
+    processes: int
 
 
 class Host:
@@ -61,7 +62,9 @@ class Host:
             raise SetupError("model_failed", f"The model didn't load: {error!r}") from None
         gc.freeze()
         gc.enable()
-        return Loaded(scorer.bundle, scorer.device, scorer.runtime, scorer.concurrency)
+        return Loaded(
+            scorer.bundle, scorer.device, scorer.runtime, scorer.concurrency, scorer.processes
+        )
 
     def read(self, stop: threading.Event, path: Path, limits: Limits | None = None) -> "Reading":
         return self._scorer.read(path, stop, limits)

@@ -109,11 +109,14 @@ class _Child:
 
 
 class ModelProcess:
-    """Starts loading at once. A model is put to work only after it has scored the sample clip."""
+    """Starts loading at once. A model is put to work only after it has scored the sample clip, and
+    only if it has `model_id`, which by default is that of the first to load."""
 
-    def __init__(self, settings: Settings, loader: Callable[[Settings], Scorer]) -> None:
+    def __init__(
+        self, settings: Settings, loader: Callable[[Settings], Scorer], model_id: str | None = None
+    ) -> None:
         self.loaded: Future[Loaded] = Future()  # fails if the first start does
-        self._settings, self._loader = settings, loader
+        self._settings, self._loader, self._model_id = settings, loader, model_id
         self._failure: str | None = "The model is loading."
         self._closed = threading.Event()
         self._child: _Child | None = None
@@ -189,7 +192,8 @@ class ModelProcess:
         first = not self.loaded.done()
         seconds = float("inf") if first else RELOAD_SECONDS  # the first may download the encoders
         loaded = child.call(Host.load, (self._loader, self._settings), seconds)
-        if not first and loaded.bundle.id != self.loaded.result().bundle.id:
+        self._model_id = self._model_id or loaded.bundle.id
+        if loaded.bundle.id != self._model_id:
             raise SetupError("model_mismatch", "its folder now holds another; restart the worker")
         child.call(Host.try_sample, (), seconds if first else self._settings.deadline())
         self._failure = None

@@ -53,7 +53,7 @@ class Worker:
     def _trouble(self) -> str | None:
         if cause := self._ctx.storage.trouble:
             return f"The video storage can't be used: {cause}."
-        return self._reader.model.trouble
+        return self._reader.pool.trouble
 
     def start(self) -> None:
         self._beat()
@@ -66,7 +66,8 @@ class Worker:
         log.info(f"Ready to score. {self._reader.loaded.bundle.terms}", extra=about)
 
     def _handlers(self) -> dict[str, Handler]:
-        reader, concurrency = self._reader, self._reader.loaded.concurrency
+        reader = self._reader
+        concurrency = reader.loaded.processes * reader.loaded.concurrency
         downloads = self._ctx.settings.max_downloads
 
         def lane(work: Callable[[Attempt], None], threads: int, share: int = 1) -> Handler:

@@ -20,6 +20,7 @@ PRECISIONS = {
     torch.int8: "int8",
 }
 GPU_BATCH = 128
+CORES_A_PROCESS, GPU_BYTES_A_PROCESS = 5, 6 * 2**30
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,17 @@ class Runtime:
     def concurrency(self) -> int:
         """Enough clips in flight to keep the towers busy while others are being decoded."""
         if self.device == "cuda":
-            return 4 * self.cores  # a batch is made of the clips that wait for the GPU
+            return 3 * self.cores // self.processes
         return max(2, self.cores // 2 + 1)
+
+    @property
+    def processes(self) -> int:
+        """How many processes it takes to keep the cores busy. Beside a GPU the cores only decode,
+        and one process's Python is too slow for the clips that many of them give."""
+        if self.device != "cuda":
+            return 1
+        room = torch.cuda.get_device_properties().total_memory // GPU_BYTES_A_PROCESS
+        return max(1, min(self.cores // CORES_A_PROCESS, room))
 
 
 def _device(asked: str, runtime: str) -> str:
