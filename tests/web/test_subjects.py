@@ -165,6 +165,30 @@ def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, keys, 
     assert_gone()
 
 
+def test_the_page_forgets_a_person_whose_erasure_gets_no_answer(page, cheap, visit):
+    def lose_the_answer(route):
+        if route.request.method != "DELETE":
+            return route.fallback()
+        route.fetch()
+        return route.abort()
+
+    subject = unique("ann")
+    visit()
+    page.get_by_text("File it under a person").click()
+    page.get_by_role("textbox", name="Subject").fill(subject)
+    choose(page, "Choose a video", {"named.mp4": clip(308)})
+    expect(page.locator(".facts")).to_contain_text(subject)
+    open_section(page, "Subjects")
+    look_up(page, subject)
+    page.route("**/v1/subjects/*", lose_the_answer)
+    press(page, "Erase this person")
+    answer(page, "Erase for good")
+    expect(page.get_by_text("may not have been deleted")).to_be_visible()
+    open_section(page, "Score")
+    expect(page.get_by_text("Drop a video here")).to_be_visible()
+    assert subject not in everything_shown(page)
+
+
 def test_an_erasure_is_not_called_done_while_a_clip_is_still_on_disk(page, cheap, visit):
     subject = unique()
     cheap.fit(unique(), **shots(range(80, 84), subjects={"p80.mp4": subject}))

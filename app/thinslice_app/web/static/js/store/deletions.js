@@ -13,18 +13,32 @@ import { store } from "./state.js";
  * @property {string} what It is kept in the tab's storage, so it must name no person.
  * @property {string} id
  * @property {string} asked
- * @property {"pending" | "done" | "unconfirmed"} status
+ * @property {"pending" | "done" | "unconfirmed" | "unanswered"} status
  */
 
+const OUTCOMES = {
+  done: "has been deleted",
+  unconfirmed: "can’t be confirmed as off the disks",
+  unanswered: "may not have been deleted, since the service didn’t answer. Check, and try again",
+};
+
 /**
+ * If no answer comes, the service may still have deleted it, so the page goes on to forget it.
  * @param {string} from
  * @param {{section: string, what: string, headers?: Record<string, string>}} options
  */
 export async function sendDeletion(from, { section, what, headers }) {
-  const id = (await request("DELETE", from, { headers }))?.id; // Only a 202 has a body.
-  const asked = new Date().toISOString();
+  /** @type {Deletion} */
+  const deletion = { section, what, id: "", asked: new Date().toISOString(), status: "done" };
+  try {
+    const id = (await request("DELETE", from, { headers }))?.id; // Only a 202 has a body.
+    if (id) Object.assign(deletion, { id, status: "pending" });
+  } catch (error) {
+    if (asProblem(error).code !== "unreachable") throw error;
+    deletion.status = "unanswered";
+  }
   dismissDeletions(section);
-  store.deletions.push({ section, what, id, asked, status: id ? "pending" : "done" });
+  store.deletions.push(deletion);
   follow(store.deletions[store.deletions.length - 1]);
 }
 
@@ -59,9 +73,12 @@ export function deletionNotices() {
       const text = `${what} can no longer be read, but is not yet off the service’s disks.`;
       return h("p.notice", `${text} The deletion was asked for on ${moment(asked)}.`);
     }
-    const outcome = status === "done" ? "has been deleted" : "can’t be confirmed as off the disks";
     const dismiss = button("Dismiss", () => dismissDeletions(section), "link");
-    return h("p.notice", `${what} ${outcome}. `, dismiss);
+    return h(
+      status === "done" ? "p.notice" : "p.notice.bad",
+      `${what} ${OUTCOMES[status]}. `,
+      dismiss,
+    );
   }
   const showsClip = isAt("score") && store.staged;
   return !showsClip && store.deletions.filter(({ section }) => isAt(section)).map(notice);
