@@ -43,7 +43,7 @@ TOKENS = len(TRANSCRIPT) + 1
 SPEECH_SECONDS = (15.0, 13.0, 15.0, 11.0)  # what is left once the pauses are cut out
 COMPARED_STATES = 500  # every clip has this many
 # The most error, as a share of how much the clips' outputs differ from each other.
-EXACT, NEAR = 0.005, 0.25
+EXACT, NEAR = 1e-4, 0.1
 # A clip keeps its keys and values on the GPU, whatever the batch. This many clips' fit in the spare
 # memory, but not beside a batch of all of their faces.
 STARVED_CLIPS, SPARE_BYTES = 48, 1e9

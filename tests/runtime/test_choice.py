@@ -1,5 +1,4 @@
 import os
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -88,15 +87,12 @@ def test_the_towers_can_use_every_core(engine, cores):
     assert runtime.concurrency > cores / 2
 
 
-@pytest.mark.parametrize(("cores", "gigabytes", "processes"), [(2, 80, 1), (16, 80, 3), (16, 4, 1)])
+@pytest.mark.parametrize(("cores", "gigabytes", "processes"), [(2, 80, 1), (99, 80, 4), (99, 4, 1)])
 def test_a_gpu_gets_as_many_processes_as_its_cores_need_and_it_has_room_for(
     cores, gigabytes, processes, monkeypatch
 ):
-    card = SimpleNamespace(total_memory=gigabytes * 2**30)
-    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda: card)
-    runtime = Runtime("cuda", "torch", torch.float16, cores)
-    assert runtime.processes == processes
-    assert processes * runtime.concurrency > 2 * cores
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (gigabytes * 2**30, 80 * 2**30))
+    assert Runtime("cuda", "torch", torch.float16, cores).processes == processes
 
 
 V1 = {"cpu/cpu.cfs_period_us": "100000\n"}

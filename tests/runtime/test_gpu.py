@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 import soxr
@@ -19,6 +20,7 @@ from thinslice.encoders.regions import RegionTower, whole
 from thinslice.encoders.text_tower import TextTower
 from thinslice.runtime.checkpoints import load_pretrained
 from thinslice.runtime.choice import Runtime
+from thinslice.runtime.graphs import Replayed
 from thinslice.runtime.inference import Inference
 from thinslice.speech.base import load_recogniser
 from thinslice.speech.whisper_decoding import DETECT, MODEL_RATE, TOKENS_A_LOOK, padded
@@ -111,22 +113,38 @@ def whisper_run(sample):
     with closing(Inference(Runtime.choose("cpu", "torch-fp32"))) as inference:
         transcriber = load_recogniser(RECIPE.recogniser, inference)._transcriber
     voice = soxr.resample(writing.voice_of(sample), writing.RATE, MODEL_RATE)[: 3 * MODEL_RATE]
-    return partial(transcriber, padded(torch.tensor(voice).float())[None], torch.tensor([DETECT]))
+    sounds = torch.stack([padded(torch.tensor(each).float()) for each in (voice, voice[20_000:])])
+    return partial(transcriber, sounds, torch.full((2,), DETECT))
 
 
 def test_the_gpus_writer_writes_what_the_cpus_does(sample_clip, monkeypatch):
     def replaying(memory, most):
-        return ReplayingWriter(run.func._step, memory, len(memory[0]), most)
+        return ReplayingWriter(run.func._step, memory, len(memory[0]) // 2, most)
 
     run = whisper_run(sample_clip)
     with torch.no_grad():
-        (grown,) = run()
+        grown = run()
         monkeypatch.setattr(run.func, "_writer", replaying)
-        (replayed,) = run()
-    assert len(grown.tokens) > 5
-    assert (replayed.language, replayed.tokens) == (grown.language, grown.tokens)
-    assert replayed.sureness == pytest.approx(grown.sureness, abs=1e-4)
-    assert replayed.looks == pytest.approx(grown.looks, abs=1e-4)
+        replayed = run()
+    assert len(grown[0].tokens) > len(grown[1].tokens) > 2
+    for found, expected in zip(replayed, grown, strict=True):
+        assert (found.language, found.tokens) == (expected.language, expected.tokens)
+        assert found.sureness == pytest.approx(expected.sureness, abs=1e-4)
+        assert found.looks == pytest.approx(expected.looks, abs=1e-4)
+
+
+def test_work_whose_graph_finds_no_memory_is_done_plainly(monkeypatch):
+    def work():
+        if graph.capture_begin.called and not graph.capture_end.called:
+            raise torch.OutOfMemoryError
+        done.append(1)
+
+    graph, done = Mock(), []
+    monkeypatch.setattr(torch.cuda, "CUDAGraph", lambda: graph)
+    replayed = Replayed(torch.device("cuda"))
+    for _ in range(4):
+        replayed(work)
+    assert (len(done), graph.capture_begin.call_count, graph.replay.called) == (4, 1, False)
 
 
 def pictures_run(sample):

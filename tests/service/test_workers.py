@@ -77,6 +77,18 @@ def test_several_processes_share_the_clips_and_cover_for_one_that_dies(new_serve
     assert not server.unready()
     gate.touch()
     assert {server.ended(each)["status"] for each in ids} == {"succeeded"}
+    assert len(server.reads) == 4
+
+
+def test_a_fault_that_kills_every_process_ends_no_job(new_server, tmp_path):
+    env = {"CHEAP_PROCESSES": str(MAX_STARTS), "CHEAP_BROKEN": str(tmp_path / "broken")}
+    server = new_server(env=env).start()
+    until(lambda: "processes have started" in server.log)
+    (tmp_path / "broken").write_text("die")
+    waiting = server.enqueue(clip())
+    until(server.unready)
+    (tmp_path / "broken").unlink()
+    assert server.ended(waiting)["status"] == "succeeded"
 
 
 def test_a_file_that_breaks_only_itself_fails_after_a_few_tries(on_sqlite):

@@ -3,6 +3,7 @@ Python process can't keep up with the decoders of many cores."""
 
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager
 
 from thinslice_app.infra.logs import fields, log
@@ -49,13 +50,8 @@ class ModelPool:
         if self.loaded.exception():
             return
         loaded = self.loaded.result()
-        # On a GPU that is full, `auto` would take the CPU.
-        same = settings.model_copy(update={"device": loaded.device})
-        others = [ModelProcess(same, loader, loaded.bundle.id) for _ in range(1, loaded.processes)]
+        others = [ModelProcess(settings, loader, loaded) for _ in range(1, loaded.processes)]
         with self._lock:
             self._calls |= dict.fromkeys(others, 0)
-        errors = [error for each in others if (error := each.loaded.exception())]
-        for error in errors:
-            log.warning("The worker does without a further process for the model: %s", error)
-        count = loaded.processes - len(errors)
-        log.info("The model's processes have started", extra=fields(processes=count))
+        wait([each.loaded for each in others])
+        log.info("The model's processes have started", extra=fields(processes=loaded.processes))

@@ -109,14 +109,16 @@ class _Child:
 
 
 class ModelProcess:
-    """Starts loading at once. A model is put to work only after it has scored the sample clip, and
-    only if it has `model_id`, which by default is that of the first to load."""
+    """Starts loading at once. A model is put to work only after it has scored the sample clip.
+
+    Every start must give the model and the device of `like`, which by default is the first start.
+    """
 
     def __init__(
-        self, settings: Settings, loader: Callable[[Settings], Scorer], model_id: str | None = None
+        self, settings: Settings, loader: Callable[[Settings], Scorer], like: Loaded | None = None
     ) -> None:
-        self.loaded: Future[Loaded] = Future()  # fails if the first start does
-        self._settings, self._loader, self._model_id = settings, loader, model_id
+        self.loaded: Future[Loaded] = Future()  # with no `like`, it fails if the first start does
+        self._settings, self._loader, self._like = settings, loader, like
         self._failure: str | None = "The model is loading."
         self._closed = threading.Event()
         self._child: _Child | None = None
@@ -171,7 +173,7 @@ class ModelProcess:
             except Exception as error:
                 if self._child:
                     self._child.kill(_failing(error))
-                if not self.loaded.done():
+                if not self._like:
                     known = isinstance(error, SetupError)
                     failure = SetupError("model_failed", f"{_failing(error)}. See the log.")
                     return self.loaded.set_exception(error if known else failure)
@@ -189,15 +191,16 @@ class ModelProcess:
 
     def _start(self) -> _Child:
         self._child = child = _Child(self._settings.stall_seconds)
-        first = not self.loaded.done()
-        seconds = float("inf") if first else RELOAD_SECONDS  # the first may download the encoders
-        loaded = child.call(Host.load, (self._loader, self._settings), seconds)
-        self._model_id = self._model_id or loaded.bundle.id
-        if loaded.bundle.id != self._model_id:
+        settings, like = self._settings, self._like
+        if like:  # on a GPU that is full, `auto` would take the CPU
+            settings = settings.model_copy(update={"device": like.device})
+        seconds = RELOAD_SECONDS if like else float("inf")  # the first may download the encoders
+        loaded = child.call(Host.load, (self._loader, settings), seconds)
+        if like and loaded.bundle.id != like.bundle.id:
             raise SetupError("model_mismatch", "its folder now holds another; restart the worker")
-        child.call(Host.try_sample, (), seconds if first else self._settings.deadline())
-        self._failure = None
-        if first:
+        child.call(Host.try_sample, (), settings.deadline() if like else seconds)
+        self._failure, self._like = None, like or loaded
+        if not self.loaded.done():
             self.loaded.set_result(loaded)
         return child
 

@@ -71,6 +71,9 @@ class Reader:
 @contextmanager
 def _blaming(model: ModelProcess, attempt: Attempt) -> Iterator[None]:
     """A failure counts against the job only if the sample clip doesn't meet it too."""
+    # A process that was lost left no way to try the sample, so the job's next process does it.
+    if attempt.job.starts > 1 and not model.works():
+        raise Postpone(0)
     try:
         yield
     except ModelAway:
@@ -78,7 +81,6 @@ def _blaming(model: ModelProcess, attempt: Attempt) -> Iterator[None]:
     except FileUnavailable as error:
         raise StorageUnavailableError(error.detail) from None
     except (ModelLost, Overdue, DecoderKilled, ModelError, SetupError) as error:
-        # After a loss, the sample is the first thing that the next process scores.
         if not isinstance(error, ModelLost) and not model.works():
             raise Postpone(0) from None
         if isinstance(error, SetupError):

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from thinslice.runtime.graphs import free_cached_memory
 from thinslice.runtime.hardware import is_out_of_memory
 
 # Takes a batch of each of its inputs, on the device, and gives one result for each item.
@@ -129,7 +130,7 @@ class Batcher:
                 job.result.set_result(result)
             return
         # Outside the handler, whose traceback would keep the failed batch's memory.
-        torch.cuda.empty_cache()  # cuBLAS can't use what torch's allocator holds
+        free_cached_memory()  # cuBLAS can't use what torch's allocator holds
         half = len(jobs) // 2
         size.most, size.fitted = half, 0
         self._run(tower, jobs[:half])

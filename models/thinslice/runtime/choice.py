@@ -20,7 +20,7 @@ PRECISIONS = {
     torch.int8: "int8",
 }
 GPU_BATCH = 128
-CORES_A_PROCESS, GPU_BYTES_A_PROCESS = 5, 6 * 2**30
+CORES_A_PROCESS, GPU_BYTES_A_PROCESS, MOST_PROCESSES = 5, 6 * 2**30, 4
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Runtime:
     def concurrency(self) -> int:
         """Enough clips in flight to keep the towers busy while others are being decoded."""
         if self.device == "cuda":
-            return 3 * self.cores // self.processes
+            return min(3 * self.cores, 16)  # with more, Python is the limit
         return max(2, self.cores // 2 + 1)
 
     @property
@@ -94,8 +94,8 @@ class Runtime:
         and one process's Python is too slow for the clips that many of them give."""
         if self.device != "cuda":
             return 1
-        room = torch.cuda.get_device_properties().total_memory // GPU_BYTES_A_PROCESS
-        return max(1, min(self.cores // CORES_A_PROCESS, room))
+        room = torch.cuda.mem_get_info()[0] // GPU_BYTES_A_PROCESS
+        return max(1, min(self.cores // CORES_A_PROCESS, room, MOST_PROCESSES))
 
 
 def _device(asked: str, runtime: str) -> str:

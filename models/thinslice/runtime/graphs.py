@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import torch
 
+from thinslice.runtime.hardware import is_out_of_memory
+
 _capturing = threading.Lock()  # torch captures one graph at a time
 _latest = threading.local()  # each thread's last graph, whose memory its next one takes over
 
@@ -14,31 +16,41 @@ class Replayed:
 
     The work must read and write the same tensors each time, and never wait for the device. A
     capture costs little more than one plain run, so each batch has its own, and none is padded to
-    fit one. A thread must have a stream of its own, and must finish with one before the next.
+    fit one. A thread needs a stream of its own, and can't go back to an earlier `Replayed`.
     """
 
     def __init__(self, device: torch.device) -> None:
-        self._on_cuda, self._warm = device.type == "cuda", False
+        self._on_cuda, self._runs = device.type == "cuda", 0
         self._graph: torch.cuda.CUDAGraph | None = None
 
     def __call__(self, work: Callable[[], None]) -> None:
-        if self._on_cuda and self._warm:
-            self._graph = self._graph or _capture(work)
-            self._graph.replay()
-        else:
-            work()  # the libraries set themselves up on first use, which a graph can't hold
-            self._warm = True
+        # The libraries set themselves up in the first run, which a graph can't hold.
+        if self._on_cuda and self._runs == 1:
+            self._graph = _capture(work)
+        self._runs += 1
+        (self._graph.replay if self._graph else work)()
 
 
-def _capture(work: Callable[[], None]) -> torch.cuda.CUDAGraph:
+def free_cached_memory() -> None:
+    """torch frees nothing while any thread captures."""
+    with _capturing:
+        torch.cuda.empty_cache()
+
+
+def _capture(work: Callable[[], None]) -> torch.cuda.CUDAGraph | None:
+    """None for lack of memory: a graph can't use what torch has cached, and plain work can."""
     # `torch.cuda.graph` would wait for every thread's kernels, and empty the allocator's cache.
     with _capturing:
-        graph, last = torch.cuda.CUDAGraph(), getattr(_latest, "graph", None)
-        graph.capture_begin(pool=last and last.pool(), capture_error_mode="thread_local")
+        graph = torch.cuda.CUDAGraph()
+        pool = _latest.graph.pool() if hasattr(_latest, "graph") else None
+        graph.capture_begin(pool=pool, capture_error_mode="thread_local")
         try:
             work()
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                return None
+            raise
         finally:
             graph.capture_end()
         _latest.graph = graph
-        del last
-    return graph
+        return graph

@@ -132,8 +132,10 @@ class Transcriber:
         language_sureness = (writer.chances + self._languages).softmax(1).amax(1)
         no_speech = writer.chances[:, self._no_speech].exp()
         language = torch.where(language == DETECT, named, language)
-        for token in language, *(torch.full_like(language, each) for each in self._prompt):
-            steps = [writer.write(self._openings, token)]  # only the last of these is text
+        *prompt, last = language, *(torch.full_like(language, each) for each in self._prompt)
+        for token in prompt:
+            writer.write(self._openings, token)
+        steps = [writer.write(self._openings, last)]
 
         open_rows = list(range(len(states)))
         between_looks = 1 if self._device == "cpu" else TOKENS_A_LOOK
