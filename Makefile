@@ -13,9 +13,7 @@ QUICK := tests/labels tests/networks tests/adaptation/test_head.py tests/test_ce
 ON_LOWEST := tests/client tests/labels/test_table.py tests/adaptation/test_head.py \
 	tests/networks tests/encoders/test_towers.py tests/service/test_store.py tests/service/test_backfill.py
 # The tests start many processes, which share the cores.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --dist loadfile
-WORKERS ?= 2
-LONG_WORKERS ?= 2
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
 
 .PHONY: serve test test-long test-quick test-lowest lint compiled
 
@@ -24,13 +22,13 @@ serve: $(VENV)/.serve
 	$(BIN)/thinslice serve $(ARGS)
 
 test: compiled
-	$(PYTEST) -n $(WORKERS) -m "not long" --cov $(ARGS)
+	$(PYTEST) -m "not long" --cov $(ARGS)
 
 test-long: compiled
-	$(PYTEST) -n $(LONG_WORKERS) -m long $(ARGS)
+	$(PYTEST) -m long $(ARGS)
 
 test-quick: compiled
-	HF_HUB_OFFLINE=1 $(PYTEST) -n $(WORKERS) -m "not long" -k "not postgres" $(QUICK) $(ARGS)
+	HF_HUB_OFFLINE=1 $(PYTEST) -m "not long" -k "not postgres" $(QUICK) $(ARGS)
 
 # Without this, each process that a test starts would compile the code again.
 compiled: $(VENV)/.dev
