@@ -82,6 +82,15 @@ def test_a_result_outlives_a_reload_and_takes_only_its_own_video(page, cheap, vi
     choose(page, "Play it from your device", {"recording (1).mp4": mine})
     expect(page.locator(".player .face-box")).to_be_visible()
 
+    page.route(
+        "**/v1/predictions/*",
+        lambda route: route.abort() if route.request.method == "DELETE" else route.fallback(),
+    )
+    press(page, "Delete the result")
+    button(page, "Delete for good").click()
+    expect(page.get_by_role("alert")).to_contain_text("Check that it is running")
+    page.unroute("**/v1/predictions/*")
+
     press(page, "Delete the result")
     button(page, "Delete for good").dblclick()
     expect(page.get_by_text("The result has been deleted.")).to_be_visible()

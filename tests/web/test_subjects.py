@@ -165,12 +165,13 @@ def test_an_erased_person_is_gone_from_every_view_of_the_tab(page, cheap, keys, 
     assert_gone()
 
 
-def test_the_page_forgets_a_person_whose_erasure_gets_no_answer(page, cheap, visit):
+@pytest.mark.parametrize("from_proxy", [None, 504])
+def test_the_page_forgets_a_person_whose_erasure_gets_no_answer(page, cheap, visit, from_proxy):
     def lose_the_answer(route):
         if route.request.method != "DELETE":
             return route.fallback()
         route.fetch()
-        return route.abort()
+        return route.fulfill(status=from_proxy) if from_proxy else route.abort()
 
     subject = unique("ann")
     visit()

@@ -23,18 +23,21 @@ const OUTCOMES = {
 };
 
 /**
- * If no answer comes, the service may still have deleted it, so the page goes on to forget it.
+ * If no answer comes, the service may or may not have deleted it. That is thrown as a problem, so
+ * that the user can try again, unless the caller is to `forgetAnyway`.
  * @param {string} from
- * @param {{section: string, what: string, headers?: Record<string, string>}} options
+ * @param {{section: string, what: string, headers?: Record<string, string>, forgetAnyway?: boolean}} options
  */
-export async function sendDeletion(from, { section, what, headers }) {
+export async function sendDeletion(from, { section, what, headers, forgetAnyway }) {
   /** @type {Deletion} */
   const deletion = { section, what, id: "", asked: new Date().toISOString(), status: "done" };
   try {
     const id = (await request("DELETE", from, { headers }))?.id; // Only a 202 has a body.
     if (id) Object.assign(deletion, { id, status: "pending" });
   } catch (error) {
-    if (asProblem(error).code !== "unreachable") throw error;
+    const { code, status } = asProblem(error);
+    const unanswered = code === "unreachable" || status === 502 || status === 504; // from a proxy
+    if (!(unanswered && forgetAnyway)) throw error;
     deletion.status = "unanswered";
   }
   dismissDeletions(section);

@@ -46,6 +46,7 @@ export async function erase(subject, { report, signal }) {
   await sendDeletion(path(["subjects", subject]), {
     section: "subjects",
     what: "The person’s data",
+    forgetAnyway: true, // If they were erased, a second try would find nobody to forget.
   });
   await forgetPerson({ subject, files, domains });
 }
