@@ -36,9 +36,14 @@ export class Problem extends Error {
     this.detail = detail;
   }
 
+  /** Whether the service's answer failed to arrive, here or at a proxy. It may still have acted. */
+  get unanswered() {
+    return this.code === "unreachable" || [502, 504].includes(this.status);
+  }
+
   /** Whether the same request may well succeed in a moment. */
   get passing() {
-    return this.code === "unreachable" || [502, 503, 504].includes(this.status);
+    return this.unanswered || this.status === 503;
   }
 }
 

@@ -35,9 +35,7 @@ export async function sendDeletion(from, { section, what, headers, forgetAnyway 
     const id = (await request("DELETE", from, { headers }))?.id; // Only a 202 has a body.
     if (id) Object.assign(deletion, { id, status: "pending" });
   } catch (error) {
-    const { code, status } = asProblem(error);
-    const unanswered = code === "unreachable" || status === 502 || status === 504; // from a proxy
-    if (!(unanswered && forgetAnyway)) throw error;
+    if (!(asProblem(error).unanswered && forgetAnyway)) throw error;
     deletion.status = "unanswered";
   }
   dismissDeletions(section);
